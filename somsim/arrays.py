@@ -1,0 +1,34 @@
+"""The array type, and the one place where callers' arrays are made fit for kernels."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from somsim.errors import SomsimError
+
+Array = NDArray[Any]
+
+
+def matrix(values: Any, name: str = "the data") -> Array:
+    """Return a read-only, C-ordered float32 or float64 view of a table, copying only if need be.
+
+    Kernels are compiled once for each mix of dtype, layout and read-only flag, so all signals
+    reach them in one of these two forms. A masked entry becomes a gap.
+    """
+    try:
+        if np.iscomplexobj(values):
+            raise TypeError("complex numbers are not supported")
+        if isinstance(values, np.ma.MaskedArray):
+            values = values.astype(np.float64).filled(np.nan)
+        dtype = np.float32 if getattr(values, "dtype", None) == np.float32 else np.float64
+        result = np.asarray(values, dtype, order="C").view()
+    except (TypeError, ValueError) as error:
+        raise SomsimError(f"{name} must be a table of numbers: {error}") from None
+    if result.ndim != 2 or result.shape[1] == 0:
+        raise SomsimError(
+            f"{name} must have the shape (rows, columns), not {result.shape}. "
+            "Use reshape(1, -1) for one row and reshape(-1, 1) for one column."
+        )
+    result.flags.writeable = False
+    return result

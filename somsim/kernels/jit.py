@@ -1,0 +1,104 @@
+"""The one kernel decorator, with a disk cache that notices changes in other files."""
+
+import hashlib
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numba
+from numba.core import event
+
+from somsim.kernels import vectors
+
+_kernel_modules = {__name__, vectors.__name__, "somsim.kernels"}
+
+
+def kernel(function: Any = None, /, *, allocates: bool = True, **options: Any) -> Any:
+    """Compile a function with numba: without the GIL, cached on disk, NaN kept meaningful.
+
+    `allocates=False` promises that the kernel creates no array. It then runs without reference
+    counting, which is much of the cost of a short call in a hot loop. Other options go to
+    `numba.njit`.
+    """
+    if function is None:
+        return partial(kernel, allocates=allocates, **options)
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True} | options
+    compiled = numba.njit(function, _nrt=allocates, **options)
+    _kernel_modules.add(function.__module__)
+    # With no source file, or nowhere to write, the kernel is compiled in each process.
+    with suppress(RuntimeError, OSError, KeyError, AttributeError):
+        salt = _salt(function.__module__)
+        compiled.enable_caching()
+        compiled._cache._cache_file._version += salt
+    return compiled
+
+
+@cache
+def _salt(name: str) -> str:
+    """Hash a module's source and that of every module whose kernels it can call."""
+    reached = [name, __name__]
+    for module in reached:
+        for value in list(vars(sys.modules[module]).values()):
+            origin = value.__name__ if isinstance(value, ModuleType) else _module_of(value)
+            if origin in _kernel_modules and origin not in reached:
+                reached.append(origin)
+    digest = hashlib.sha256(str(vectors.LANES).encode())
+    for module in sorted(reached):
+        digest.update(_source(module))
+    return digest.hexdigest()
+
+
+def _module_of(value: Any) -> str | None:
+    return getattr(value, "__module__", None) if callable(value) else None
+
+
+@cache
+def _source(name: str) -> bytes:
+    return Path(sys.modules[name].__file__ or "").read_bytes()
+
+
+class _CompilerClock(event.Listener, threading.local):
+    """Counts, for each thread, the seconds spent compiling, loading or waiting for kernels."""
+
+    seconds = 0.0
+    depth = 0
+
+    def on_start(self, _: Any) -> None:
+        if self.depth == 0:
+            self.seconds -= time.perf_counter()
+        self.depth += 1
+
+    def on_end(self, _: Any) -> None:
+        self.depth -= 1
+        if self.depth == 0:
+            self.seconds += time.perf_counter()
+
+
+_compiler_clock = _CompilerClock()
+event.register("numba:compiler_lock", _compiler_clock)
+
+
+def work_clock() -> float:
+    """Return seconds on a clock that stands still while this thread waits for the compiler."""
+    return time.perf_counter() - _compiler_clock.seconds
+
+
+def on_first_compile(callback: Callable[[], None]) -> None:
+    """Call `callback` once, when a kernel is not found in the disk cache."""
+    once = threading.Lock()
+
+    class Listener(event.Listener):
+        def on_start(self, _: Any) -> None:
+            if once.acquire(blocking=False):
+                callback()
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    event.register("numba:compile", Listener())

@@ -1,0 +1,1 @@
+"""The trained network: its layout, mapping and file formats."""

@@ -1,0 +1,1 @@
+"""Where signals come from: tables, scaling, rows and the seeded stream."""

@@ -1,0 +1,111 @@
+"""Rows of signals, cut into leaves whose results merge in one fixed tree."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from somsim.arrays import Array, matrix
+from somsim.kernels.threads import in_order
+from somsim.signals.statistics import Moments
+
+Result = TypeVar("Result")
+
+
+@dataclass
+class Block:
+    """Consecutive signals in the training space, with NaN for a gap."""
+
+    signals: Array
+    first: int = 0
+    """The number of the first signal."""
+    row_weights: Array | None = None
+    targets: Array | None = None
+    """What a supervised model should answer: class numbers (int, -1 unknown) or values (float)."""
+    scratch: dict[str, Any] = field(default_factory=dict)
+    """What the search keeps between passes. It never changes a result."""
+
+    def __len__(self) -> int:
+        return len(self.signals)
+
+    def cut(self, start: int, stop: int) -> "Block":
+        """Return the signals from `start` to `stop`, counted within this block."""
+        return self.pick(slice(start, stop), self.first + start)
+
+    def pick(self, which: Any, first: int = 0) -> "Block":
+        row_weights, targets = (
+            None if column is None else column[which] for column in (self.row_weights, self.targets)
+        )
+        signals = self.signals[which] if isinstance(which, slice) else self.signals.take(which, 0)
+        return Block(signals, first, row_weights, targets)
+
+    @classmethod
+    def join(cls, blocks: list["Block"]) -> "Block":
+        if len(blocks) == 1:
+            return blocks[0]
+        signals, row_weights, targets = (
+            None if parts[0] is None else np.concatenate(parts)
+            for parts in zip(*((b.signals, b.row_weights, b.targets) for b in blocks), strict=True)
+        )
+        return cls(matrix(signals), blocks[0].first, row_weights, targets)
+
+
+def leaf_size(dim: int) -> int:
+    """Return the rows in a leaf. It depends on nothing else, or sums would depend on it too."""
+    return max(1, min(2**14, 2**21 // dim))
+
+
+def merge_tree(results: Iterable[Result], merge: Callable[[Result, Result], Result]) -> Result:
+    """Merge neighbours pairwise, then the pairs, and so on; an odd one out waits a level."""
+    stack: list[Result] = []
+    for count, result in enumerate(results, 1):
+        while count % 2 == 0:
+            result, count = merge(stack.pop(), result), count // 2
+        stack.append(result)
+    result = stack.pop()
+    while stack:
+        result = merge(stack.pop(), result)
+    return result
+
+
+class Rows:
+    """Rows held in memory. All work on them goes through `map`, `fold` and `take`."""
+
+    def __init__(
+        self,
+        signals: Any,
+        row_weights: Array | None = None,
+        targets: Array | None = None,
+        threads: int = 1,
+    ) -> None:
+        self._all = Block(matrix(signals), 0, row_weights, targets)
+        self.count, self.dim = self._all.signals.shape
+        self.threads = threads
+
+    @cached_property
+    def _leaves(self) -> list[Block]:
+        size = leaf_size(self.dim)
+        return [self._all.cut(start, start + size) for start in range(0, self.count or 1, size)]
+
+    def map(self, visit: Callable[[Block], Result]) -> Iterator[Result]:
+        """Visit every leaf, perhaps in parallel, and yield the results in row order."""
+        return in_order(visit, self._leaves, self.threads if len(self._leaves) > 1 else 1)
+
+    def fold(
+        self, visit: Callable[[Block], Result], merge: Callable[[Result, Result], Result]
+    ) -> Result:
+        """Visit every leaf and merge the results in the fixed tree."""
+        return merge_tree(self.map(visit), merge)
+
+    def take(self, indices: Array) -> Block:
+        return self._all.pick(indices)
+
+    def all(self) -> Block:
+        """Return every row at once."""
+        return self._all
+
+    @cached_property
+    def moments(self) -> Moments:
+        return self.fold(Moments.of, Moments.merge)

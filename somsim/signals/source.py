@@ -1,0 +1,130 @@
+"""The seeded signal stream. Signal t depends on the seed and t alone."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from somsim.arrays import Array, matrix
+from somsim.errors import SomsimError
+from somsim.signals.rows import Block, Rows
+from somsim.signals.scaling import Scaling
+from somsim.signals.seeds import generator
+from somsim.signals.table import Table
+
+
+class Source(ABC):
+    """The signals of one distribution under one seed, in the training space."""
+
+    seed: int
+    dim: int
+    scaling: Scaling
+    rows: Rows
+    """The training rows; of a generated distribution, a fixed sample."""
+    table: Table | None = None
+    """The data as it was read; None for a generated distribution."""
+    _latest: Block | None = None
+
+    @abstractmethod
+    def test(self, after: int = 0) -> Rows:
+        """Return the rows on which to score a network that has seen `after` signals."""
+
+    @abstractmethod
+    def _block(self, first: int) -> Block:
+        """Return the block that starts with signal `first`."""
+
+    @property
+    def block_size(self) -> int:
+        return max(1, min(2**13, 2**19 // self.dim))
+
+    def piece(self, start: int, stop: int) -> Block:
+        """Return the signals from `start` up to `stop` or the end of their block, in float64."""
+        first = start - start % self.block_size
+        block = self._latest
+        if block is None or block.first != first:
+            block = self._latest = self._block(first)
+            block.signals, block.first = matrix(np.asarray(block.signals, np.float64)), first
+        return block.cut(start - first, stop - first)
+
+    def signals(self, start: int, stop: int) -> Block:
+        """Return all signals from `start` up to `stop`."""
+        pieces = []
+        while start < stop:
+            pieces.append(self.piece(start, stop))
+            start += len(pieces[-1])
+        return Block.join(pieces)
+
+
+class GeneratedSource(Source):
+    """Signals drawn by a function of a generator and the signals' numbers."""
+
+    def __init__(
+        self,
+        draw: Callable[[np.random.Generator, Array], Array],
+        seed: int,
+        sample_size: int,
+        test_signals: int,
+        threads: int,
+    ) -> None:
+        self._draw_at, self.seed, self._threads = draw, seed, threads
+        self._sample_size, self._test_signals = sample_size, test_signals
+        self.dim = self._draw(np.zeros(1, np.int64), "probe").shape[1]
+        self.scaling = Scaling.none(self.dim)
+
+    def _draw(self, times: Array, *role: str | int) -> Array:
+        signals = matrix(self._draw_at(generator(self.seed, *role), times), "the drawn signals")
+        if len(signals) != len(times) or np.isinf(signals).any():
+            raise SomsimError(f"the distribution must draw {len(times)} finite signals when asked")
+        return signals
+
+    @cached_property
+    def rows(self) -> Rows:  # type: ignore[override]
+        return Rows(
+            self._draw(np.zeros(self._sample_size, np.int64), "rows"), threads=self._threads
+        )
+
+    def test(self, after: int = 0) -> Rows:
+        return Rows(self._draw(np.full(self._test_signals, after), "test"), threads=self._threads)
+
+    def _block(self, first: int) -> Block:
+        return Block(self._draw(np.arange(first, first + self.block_size), "signals", first))
+
+
+class TableSource(Source):
+    """The rows of a table, epoch after epoch, each row once in each."""
+
+    def __init__(
+        self,
+        table: Table,
+        scaling: Scaling,
+        rows: Rows,
+        held_out: Rows | None,
+        seed: int,
+        shuffled: bool,
+    ) -> None:
+        self.table, self.scaling, self.rows, self.seed = table, scaling, rows, seed
+        self.dim = rows.dim
+        self._held_out, self._shuffled = held_out, shuffled
+        self._latest_order = (-1, np.empty(0, np.int64))
+
+    def test(self, after: int = 0) -> Rows:
+        return self._held_out or self.rows
+
+    def _block(self, first: int) -> Block:
+        # A small table's epochs are shuffled many at a time, in spans at least a block long.
+        epochs = -(-self.block_size // self.rows.count)
+        span, start = divmod(first, epochs * self.rows.count)
+        order = self._order(span, epochs)[start : start + self.block_size]
+        if missing := self.block_size - len(order):
+            order = np.concatenate([order, self._order(span + 1, epochs)[:missing]])
+        return self.rows.take(order)
+
+    def _order(self, span: int, epochs: int) -> Array:
+        latest, order = self._latest_order
+        if latest != span:
+            order = np.tile(np.arange(self.rows.count), (epochs, 1))
+            if self._shuffled:
+                generator(self.seed, "order", span).permuted(order, axis=1, out=order)
+            self._latest_order = span, order
+        return order.ravel()

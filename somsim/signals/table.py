@@ -1,0 +1,26 @@
+"""A table of data as it was read: the numbers to train on, and what goes with each row."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from somsim.arrays import Array
+
+
+@dataclass(frozen=True)
+class Table:
+    """Unscaled values with NaN for a gap, and one entry for each row in every other array."""
+
+    values: Array
+    columns: list[str]
+    named: bool = False
+    """Whether the column names came with the data, so that they can be matched by name."""
+    labels: Array | None = None
+    """Text; empty where a row has none."""
+    ids: Array | None = None
+    row_weights: Array | None = None
+    targets: Array | None = None
+    """A numeric column to predict, which is not trained on."""
+    carried: dict[str, Any] = field(default_factory=dict)
+    """The other columns, by name."""
+    notes: list[str] = field(default_factory=list)
+    """What the reader decided, such as a column that it left out."""
