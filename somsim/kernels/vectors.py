@@ -2,6 +2,9 @@
 
 Each primitive is one portable LLVM operation. Vectors also add, subtract and multiply with the
 usual operators. Whole numbers, such as unit indices, ride in lanes exactly up to 2**24.
+
+A tile is a vector of TILE lanes on every processor, for data whose layout must not vary with the
+machine. The primitives that take vectors take tiles as well.
 """
 
 import operator
@@ -12,7 +15,7 @@ from typing import Any
 from llvmlite import ir
 from numba import config, types
 from numba.core import cgutils, codegen
-from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.core.typing.templates import AbstractTemplate, infer, infer_global
 from numba.extending import lower_builtin, models, register_model
 
 
@@ -26,23 +29,26 @@ _NATIVE_LANES = 16 if "+avx512f" in _FEATURES else 8 if "+avx" in _FEATURES else
 # LLVM splits a vector that is too wide, so any machine can test any width.
 LANES = int(os.environ.get("SOMSIM_LANES", _NATIVE_LANES))
 REGISTERS = 32 if LANES == 16 or "+neon" in _FEATURES else 16
+TILE = 16
 
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INTEGERS = ir.VectorType(ir.IntType(32), LANES)
+_TILE_FLOATS = ir.VectorType(ir.FloatType(), TILE)
 
 
 class _Vector(types.Type):
-    def __init__(self) -> None:
-        super().__init__(f"float32x{LANES}")
+    def __init__(self, lanes: int) -> None:
+        self.lanes = lanes
+        super().__init__(f"float32x{lanes}")
 
 
-_vector = _Vector()
+_vector, _tile = _Vector(LANES), _Vector(TILE)
 
 
 @register_model(_Vector)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _FLOATS)
+        super().__init__(manager, numba_type, ir.VectorType(ir.FloatType(), numba_type.lanes))
 
 
 def _primitive(result: Any, *parameters: Any) -> Callable[[Any], Any]:
@@ -67,25 +73,32 @@ def _define(function: Any, emit: Any, result: Any, parameters: tuple[Any, ...]) 
     def fits(given: Any, wanted: Any) -> bool:
         if wanted is types.Array:
             return isinstance(given, wanted) and (given.dtype, given.layout) == (types.float32, "C")
-        return given == wanted or (wanted != _vector and isinstance(given, types.Number))
+        return isinstance(given, _Vector if wanted == _vector else types.Number)
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         arguments = [
             context.make_array(given)(context, builder, value).data
             if wanted is types.Array
-            else context.cast(builder, value, given, wanted)
+            else context.cast(builder, value, given, given if wanted == _vector else wanted)
             for value, given, wanted in zip(values, signature.args, parameters, strict=True)
         ]
         value = emit(builder, *arguments)
         return context.get_dummy_value() if result == types.void else value
 
-    @infer_global(function)
     class Template(AbstractTemplate):
+        key = staticmethod(function)
+
         def generic(self, given: Any, keywords: Any) -> Any:
-            if len(given) == len(parameters) and all(map(fits, given, parameters)):
-                return result(*given)
+            widths = {kind for kind in given if isinstance(kind, _Vector)}
+            if (
+                len(given) == len(parameters)
+                and all(map(fits, given, parameters))
+                and len(widths) < 2
+            ):
+                return (widths.pop() if widths and result == _vector else result)(*given)
             return None
 
+    infer_global(function, types.Function(infer(Template)))
     kinds = [
         p if p is types.Array else _Vector if p == _vector else types.Number for p in parameters
     ]
@@ -97,12 +110,21 @@ def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), arguments)
 
 
-def _address(builder: Any, data: Any, index: Any) -> Any:
-    return builder.bitcast(builder.gep(data, [index]), _FLOATS.as_pointer())
+def _address(builder: Any, data: Any, index: Any, floats: Any = _FLOATS) -> Any:
+    return builder.bitcast(builder.gep(data, [index]), floats.as_pointer())
 
 
 def _shuffle(builder: Any, a: Any, b: Any, lanes: Any) -> Any:
-    return builder.shuffle_vector(a, b, ir.Constant(_INTEGERS, list(lanes)))
+    return builder.shuffle_vector(a, b, ir.Constant(_integers(a), list(lanes)))
+
+
+def _integers(like: Any) -> Any:
+    return ir.VectorType(ir.IntType(32), like.type.count)
+
+
+def _splat(builder: Any, value: Any, floats: Any) -> Any:
+    first = builder.insert_element(ir.Constant(floats, None), value, ir.IntType(32)(0))
+    return _shuffle(builder, first, first, [0] * floats.count)
 
 
 def _smaller(builder: Any, a: Any, b: Any) -> Any:
@@ -123,14 +145,13 @@ def load(builder: Any, data: Any, index: Any) -> Any:
 @_primitive(types.void, types.Array, types.intp, _vector)
 def store(builder: Any, data: Any, index: Any, value: Any) -> None:
     """store(array, index, vector): write LANES values from a flat index on."""
-    builder.store(value, _address(builder, data, index), align=4)
+    builder.store(value, _address(builder, data, index, value.type), align=4)
 
 
 @_primitive(_vector, types.float32)
 def splat(builder: Any, value: Any) -> Any:
     """splat(number): the number in every lane."""
-    first = builder.insert_element(ir.Constant(_FLOATS, None), value, ir.IntType(32)(0))
-    return _shuffle(builder, first, first, [0] * LANES)
+    return _splat(builder, value, _FLOATS)
 
 
 @_primitive(_vector)
@@ -142,7 +163,7 @@ def lane_numbers(builder: Any) -> Any:
 @_primitive(_vector, _vector, _vector, _vector)
 def multiply_add(builder: Any, a: Any, b: Any, c: Any) -> Any:
     """multiply_add(a, b, c): a * b + c, fused where the processor can."""
-    return _call(builder, f"llvm.fmuladd.v{LANES}f32", _FLOATS, a, b, c)
+    return _call(builder, f"llvm.fmuladd.v{a.type.count}f32", a.type, a, b, c)
 
 
 @_primitive(_vector, _vector, _vector, _vector, _vector)
@@ -166,8 +187,59 @@ def maximum(builder: Any, a: Any, b: Any) -> Any:
 @_primitive(types.float32, _vector)
 def lowest(builder: Any, value: Any) -> Any:
     """lowest(vector): the smallest lane."""
-    step = LANES // 2
+    lanes = value.type.count
+    step = lanes // 2
     while step:
-        swapped = _shuffle(builder, value, value, (lane ^ step for lane in range(LANES)))
+        swapped = _shuffle(builder, value, value, (lane ^ step for lane in range(lanes)))
         value, step = _smaller(builder, value, swapped), step // 2
     return builder.extract_element(value, ir.IntType(32)(0))
+
+
+@_primitive(_tile, types.Array, types.intp)
+def load_tile(builder: Any, data: Any, index: Any) -> Any:
+    """load_tile(array, index): the TILE values from a flat index on, without a bounds check."""
+    return builder.load(_address(builder, data, index, _TILE_FLOATS), align=4, typ=_TILE_FLOATS)
+
+
+@_primitive(_tile, types.float32)
+def splat_tile(builder: Any, value: Any) -> Any:
+    """splat_tile(number): the number in every lane of a tile."""
+    return _splat(builder, value, _TILE_FLOATS)
+
+
+@_primitive(_tile)
+def tile_numbers(builder: Any) -> Any:
+    """tile_numbers(): 0, 1, 2 and so on, as a tile."""
+    return ir.Constant(_TILE_FLOATS, [float(lane) for lane in range(TILE)])
+
+
+@_primitive(types.intp, _vector, _vector)
+def first_at_most(builder: Any, a: Any, b: Any) -> Any:
+    """first_at_most(a, b): the first lane in which a <= b, or else the number of lanes."""
+    bits = builder.bitcast(builder.fcmp_ordered("<=", a, b), ir.IntType(a.type.count))
+    return builder.zext(builder.cttz(bits, ir.IntType(1)(0)), cgutils.intp_t)
+
+
+@_primitive(_vector, _vector)
+def absolute(builder: Any, value: Any) -> Any:
+    """absolute(vector): lane by lane."""
+    return _call(builder, f"llvm.fabs.v{value.type.count}f32", value.type, value)
+
+
+@_primitive(_vector, _vector)
+def exp2(builder: Any, power: Any) -> Any:
+    """exp2(vector): 2 to the power of each lane, from -126 to 127, within 2 parts in 10**7."""
+
+    def constant(value: Any, kind: Any = power.type) -> Any:
+        return ir.Constant(kind, [value] * kind.count)
+
+    # Adding 1.5 * 2**23 rounds to a whole number, and leaves that number in the low bits.
+    shifted = builder.fadd(power, constant(1.5 * 2**23))
+    rest = builder.fsub(power, builder.fsub(shifted, constant(1.5 * 2**23)))
+    series = constant(1.32647272e-3)
+    for term in (9.67151298e-3, 5.55073358e-2, 2.40222424e-1, 6.93147004e-1, 1.0):
+        name = f"llvm.fmuladd.v{power.type.count}f32"
+        series = _call(builder, name, power.type, series, rest, constant(term))
+    integers = _integers(power)
+    exponent = builder.shl(builder.bitcast(shifted, integers), constant(23, integers))
+    return builder.bitcast(builder.add(builder.bitcast(series, integers), exponent), power.type)
