@@ -12,6 +12,10 @@ class Undefined(SomsimError):
     """A metric has no value for this network. The message says why."""
 
 
+class PluginError(RuntimeError):
+    """A plugin raised an exception or returned something unusable."""
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """Return a sentence that points from a misspelt word to what is known."""
     choices = sorted(known)

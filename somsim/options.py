@@ -78,7 +78,7 @@ def _first_and_last(value: Any) -> Any:
     return values[0], values[-1]
 
 
-def _beside_scenario(path: Path, info: ValidationInfo) -> Path:
+def beside_scenario(path: Path, info: ValidationInfo) -> Path:
     return ((info.context or {}).get("folder", Path()) / path.expanduser()).absolute()
 
 
@@ -89,7 +89,7 @@ Units = Annotated[int, Range(1, MAX_UNITS)]
 Positive = Annotated[float, Range(0, above=True)]
 NonNegative = Annotated[float, Range(0)]
 Fraction = Annotated[float, Range(0, 1)]
-InputPath = Annotated[Path, AfterValidator(_beside_scenario)]
+InputPath = Annotated[Path, AfterValidator(beside_scenario)]
 """A path that is read relative to the scenario file."""
 FirstAndLast = BeforeValidator(_first_and_last)
 """Marks a pair of schedule ends, for which one number stands for a constant."""

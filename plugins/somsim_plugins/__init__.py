@@ -1,0 +1,38 @@
+"""The built-in plugins. They register through the same entry point and hooks as any other."""
+
+from collections.abc import Iterable
+
+from somsim.plugin import Distribution, Metric, Model, Topology, hookimpl
+
+
+@hookimpl
+def register_models() -> Iterable[type[Model]]:
+    from somsim_plugins.models import kfm
+
+    yield kfm.KFM
+
+
+@hookimpl
+def register_topologies() -> Iterable[type[Topology]]:
+    from somsim_plugins.topologies import graph, hexagonal, hypercube, lattices
+
+    yield from (lattices.Chain, lattices.Ring, lattices.Lattice, lattices.Cylinder, lattices.Torus)
+    yield from (hexagonal.Hex, hypercube.Hypercube, graph.Graph)
+
+
+@hookimpl
+def register_distributions() -> Iterable[type[Distribution]]:
+    from somsim_plugins.distributions import boxes, file, gaussians
+
+    yield from (file.File, boxes.Uniform, boxes.Boxes, gaussians.Gaussians)
+
+
+@hookimpl
+def register_metrics() -> Iterable[type[Metric]]:
+    from somsim_plugins.metrics import hits, quantization, topographic_error
+
+    yield quantization.QuantizationError
+    yield quantization.MeanSquaredError
+    yield quantization.ExplainedVariance
+    yield topographic_error.TopographicError
+    yield hits.DeadUnits

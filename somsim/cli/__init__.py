@@ -1,0 +1,32 @@
+"""The command line. Commands import what they need when they run, so that help is quick."""
+
+import sys
+
+import typer
+
+from somsim.cli import check, listing, run
+from somsim.errors import PluginError, SomsimError
+
+app = typer.Typer(
+    help="Train and compare self-organizing networks.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.command()(run.run)
+app.command()(check.check)
+app.command("list")(listing.list_kinds)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="somsim")
+    except (SomsimError, PluginError) as error:
+        from somsim.views.terminal import say
+
+        say(f"Error: {error}", stderr=True)
+        sys.exit(2 if isinstance(error, SomsimError) else 1)

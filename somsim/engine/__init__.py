@@ -1,0 +1,1 @@
+"""The engine: scenarios, the event loop and results."""

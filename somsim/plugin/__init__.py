@@ -1,0 +1,34 @@
+"""Everything that a plugin builds on. Kernels find their tools in `somsim.kernels`."""
+
+from somsim.arrays import Array
+from somsim.errors import SomsimError, Undefined
+from somsim.network.grids import hex_layout, square_layout
+from somsim.network.layout import Grid, Layout
+from somsim.network.smoothing import Neighbourhood, smooth
+from somsim.options import (
+    MAX_UNITS,
+    BadOption,
+    Count,
+    FirstAndLast,
+    Fraction,
+    InputPath,
+    NonNegative,
+    Options,
+    Positive,
+    Range,
+    Units,
+    listed,
+)
+from somsim.plugin.distribution import Dataset, Distribution, Generated
+from somsim.plugin.hooks import hookimpl
+from somsim.plugin.metric import Metric, Trial
+from somsim.plugin.model import BatchLearner, Learner, Model, OnlineLearner
+from somsim.plugin.observer import Listener, Observer
+from somsim.plugin.schedule import Schedule, scheduled
+from somsim.plugin.setup import Setup
+from somsim.plugin.start import Start, starting_weights
+from somsim.plugin.topology import Topology
+from somsim.signals.passes import Pass, Sums, match, unit_sums
+from somsim.signals.reading import TableOptions, read_table
+from somsim.signals.rows import Block, Rows
+from somsim.signals.table import Table

@@ -1,5 +1,6 @@
 """Rows of signals, cut into leaves whose results merge in one fixed tree."""
 
+import copy
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,7 +10,7 @@ import numpy as np
 
 from somsim.arrays import Array, matrix
 from somsim.kernels.threads import in_order
-from somsim.signals.statistics import Moments
+from somsim.signals.statistics import Moments, principal_axes
 
 Result = TypeVar("Result")
 
@@ -83,6 +84,7 @@ class Rows:
         self._all = Block(matrix(signals), 0, row_weights, targets)
         self.count, self.dim = self._all.signals.shape
         self.threads = threads
+        self._axes: dict[int, tuple[Array, Array]] = {}
 
     @cached_property
     def _leaves(self) -> list[Block]:
@@ -98,6 +100,18 @@ class Rows:
     ) -> Result:
         """Visit every leaf and merge the results in the fixed tree."""
         return merge_tree(self.map(visit), merge)
+
+    def fresh(self) -> "Rows":
+        """Return the same rows with leaves of their own, so that runs share no scratch."""
+        twin = copy.copy(self)
+        vars(twin).pop("_leaves", None)
+        return twin
+
+    def principal_axes(self, count: int) -> tuple[Array, Array]:
+        """Return the standard deviations along the leading principal axes, and the axes."""
+        if count not in self._axes:
+            self._axes[count] = principal_axes(self, count)
+        return self._axes[count]
 
     def take(self, indices: Array) -> Block:
         return self._all.pick(indices)

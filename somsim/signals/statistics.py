@@ -1,5 +1,6 @@
 """Column statistics and principal axes, summed in the fixed tree."""
 
+import operator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -65,7 +66,7 @@ def principal_axes(rows: "Rows", count: int) -> tuple[Array, Array]:
         fresh = _orthonormal(np.random.default_rng(0).normal(size=(count + 2, rows.dim)))
     basis = images = np.empty((0, rows.dim))
     for _ in range(40):
-        image = rows.fold(partial(_scatter, moments.mean, fresh), np.add) / unit
+        image = rows.fold(partial(_scatter, moments.mean, fresh), operator.add) / unit
         basis, images = np.vstack([basis, fresh]), np.vstack([images, image])
         scatter, mix = np.linalg.eigh(basis @ images.T)
         scatter, mix = scatter[::-1][:count], mix.T[::-1][:count]

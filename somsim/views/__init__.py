@@ -1,0 +1,1 @@
+"""What people see. Views read snapshots and results, and never compute results."""

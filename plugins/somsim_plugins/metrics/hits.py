@@ -1,0 +1,14 @@
+"""How the signals are shared among the units."""
+
+import numpy as np
+
+from somsim.plugin import Metric, Trial
+
+
+class DeadUnits(Metric):
+    """The number of units that win no signal."""
+
+    kind = "dead_units"
+
+    def measure(self, trial: Trial) -> float:
+        return int(np.count_nonzero(trial.hits == 0))

@@ -1,0 +1,3 @@
+from somsim.cli import main
+
+main()

@@ -1,0 +1,137 @@
+"""The functions that `somsim` exports. Each builds a scenario and runs the one engine."""
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from somsim.engine.experiment import Experiment
+from somsim.engine.folder import Folder, refuse_if_used
+from somsim.engine.results import Results
+from somsim.engine.scenario import History, Scenario, load_scenario
+from somsim.network.network import Network
+from somsim.plugin import Dataset, Distribution, Listener, Model, Table, TableOptions, read_table
+from somsim.plugin.registry import Registry
+from somsim.signals.scaling import Scale
+
+
+class InMemory(Dataset, TableOptions):
+    """An array or a data frame, which is used as it is unless `scale` is given."""
+
+    kind = "memory"
+    data: Any
+    scale: Scale = "none"
+
+    def read(self) -> Table:
+        return read_table(self.data, self)
+
+    def described(self, only_given: bool = False) -> dict[str, Any]:
+        return super(InMemory, self.replace(data=None)).described(only_given)
+
+
+def run(
+    scenario: str | Path | Mapping[str, Any],
+    out: str | Path | None = None,
+    *,
+    jobs: int | None = None,
+    threads: int | None = None,
+    plugins: Iterable[str | Path] = (),
+    listeners: Sequence[Listener] = (),
+) -> Results:
+    """Run every model of a scenario on every distribution.
+
+    Parameters
+    ----------
+    scenario
+        A TOML file, or a dict of the same form.
+    out
+        A new or empty folder for the results. Without it nothing is written.
+    jobs, threads
+        How many runs go at once, and the threads that they share; by default, all cores.
+    plugins
+        Single-file plugins to load.
+    listeners
+        They are told how the runs go.
+
+    Returns
+    -------
+    Results
+        With `.rows` and `.networks`. If some runs fail, a warning names them and `.failures`
+        holds them; if all fail, the first error is raised.
+    """
+    if out is not None:
+        refuse_if_used(Path(out))
+    registry = Registry(plugins) if plugins else None
+    experiment = Experiment(load_scenario(scenario, registry=registry), jobs, threads)
+    experiment.check()
+    folder = None if out is None else Folder(Path(out), experiment.scenario)
+    return _unless_all_failed(experiment.perform(folder, listeners))
+
+
+def fit(
+    data: Any,
+    model: str | type[Model] = "kfm",
+    seed: int | None = None,
+    threads: int | None = None,
+    **options: Any,
+) -> Network:
+    """Train one network. No metric is computed and no file is written.
+
+    Parameters
+    ----------
+    data
+        An array or a data frame, which is used as it is; or a path, whose columns are
+        standardised. NaN is a gap.
+    model
+        A kind of model, or a `Model` class.
+    seed
+        Decides every random number. Unset, one is drawn and kept as `net.seed`.
+    **options
+        The model's options, and the `file` distribution's, such as `label`, `ignore`, `scale`.
+
+    Examples
+    --------
+    >>> net = fit([[0.0], [0.1], [5.0], [5.1]], topology={"kind": "chain", "shape": [2]}, seed=1)
+    >>> net.weights.shape
+    (2, 1)
+    """
+    scenario = fit_scenario(data, model, seed, options)
+    results = _unless_all_failed(Experiment(scenario, threads=threads).perform())
+    assert results.networks[0] is not None
+    return results.networks[0]
+
+
+def fit_scenario(
+    data: Any, model: str | type[Model], seed: int | None, options: dict[str, Any]
+) -> Scenario:
+    """Return the scenario of one model on one table, sharing out the options between them."""
+    for_data = {key: value for key, value in options.items() if key in InMemory.model_fields}
+    for_model = {key: value for key, value in options.items() if key not in for_data}
+    if isinstance(data, str | os.PathLike):
+        distribution = Distribution.parse({"kind": "file", "path": data, **for_data})
+    else:
+        distribution = InMemory.parse({"data": data, **for_data})
+    described = (
+        model.parse(for_model)
+        if isinstance(model, type)
+        else Model.parse({"kind": model, **for_model})
+    )
+    return Scenario.parse(
+        {
+            "seed": seed,
+            "metrics": [],
+            "history": History(points=0, metrics=[]),
+            "distributions": {"data": distribution},
+            "models": {described.kind: described},
+        }
+    )
+
+
+def _unless_all_failed(results: Results) -> Results:
+    errors = [outcome.error for outcome in results.outcomes if outcome.error]
+    if len(errors) == len(results.outcomes):
+        raise errors[0]
+    for outcome in results.failures:
+        warnings.warn(f"{outcome.run} failed: {outcome.error}", RuntimeWarning, stacklevel=3)
+    return results

@@ -1,0 +1,124 @@
+"""What to run: the scenario, read from TOML or a dict."""
+
+import copy
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from somsim.errors import SomsimError
+from somsim.options import Options, Range, listed
+from somsim.plugin import Distribution, Metric, Model, Observer
+from somsim.plugin.distribution import SampleSize
+from somsim.plugin.registry import Registry
+
+DEFAULT_METRICS = ["quantization_error", "topographic_error", "explained_variance", "dead_units"]
+
+Metrics = Annotated[list[Metric], BeforeValidator(listed), Field(validate_default=True)]
+
+
+class History(Options):
+    """What is recorded in the course of each run."""
+
+    points: Annotated[int, Range(0, 10_000)] = 20
+    """About how many times in a run to record; 0 for never."""
+    metrics: Metrics = ["quantization_error"]  # type: ignore[list-item]
+    """What to measure each time."""
+    rows: SampleSize = 2000
+    """The most test rows to measure on. More are sampled."""
+
+
+class Scenario(Options):
+    """Every model runs on every distribution, `repeats` times."""
+
+    title: str = ""
+    """A heading for the summary and the report."""
+    seed: Annotated[int, Range(0, 2**63 - 1)] | None = None
+    """Decides every random number. Unset, one is drawn and recorded."""
+    repeats: Annotated[int, Range(1, 100_000)] = 1
+    """How often each pairing runs. Within a repeat all models see the same signals."""
+    test_signals: SampleSize = 5000
+    """How many fresh signals score a network on a generated distribution."""
+    metrics: Metrics = DEFAULT_METRICS  # type: ignore[assignment]
+    """What to measure on each trained network: kinds, or tables with a kind and options."""
+    history: History = Field(default={}, validate_default=True)
+    """What is recorded in the course of each run."""
+    observers: Annotated[list[Observer], BeforeValidator(listed)] = Field(default=[])
+    """Plugins that are told how the runs go."""
+    distributions: dict[str, Distribution]
+    """Where the signals come from, by name."""
+    models: dict[str, Model]
+    """What to train, by name."""
+    versions: dict[str, str] | None = None
+    """The software that ran a saved scenario. It is a record and has no effect."""
+
+    @field_validator("distributions", "models", mode="before")
+    @classmethod
+    def _named_tables(cls, given: Any, info: Any) -> Any:
+        if not isinstance(given, Mapping) or not given or isinstance(given.get("kind"), str):
+            raise ValueError(f"must hold at least one named table, such as [{info.field_name}.a]")
+        return given
+
+
+def load_scenario(
+    scenario: str | Path | Mapping[str, Any],
+    settings: Iterable[str] = (),
+    registry: Registry | None = None,
+) -> Scenario:
+    """Validate a scenario file or dict, after applying settings such as "models.a.units=50"."""
+    if isinstance(scenario, Mapping):
+        return Scenario.parse(_with_settings(scenario, settings), registry=registry)
+    path = Path(scenario)
+    try:
+        given = _with_settings(_read_toml(path), settings)
+        return Scenario.parse(given, registry=registry, folder=path.parent)
+    except SomsimError as error:
+        raise SomsimError(f"{path}: {error}") from None
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except OSError as error:
+        raise SomsimError(f"cannot read it: {error.strerror}") from None
+    except ValueError as error:
+        raise SomsimError(f"not valid TOML: {error}") from None
+
+
+def _with_settings(given: Mapping[str, Any], settings: Iterable[str]) -> dict[str, Any]:
+    result = dict(given)
+    for setting in settings:
+        *tables, last, value = parse_setting(setting)
+        place = result
+        for key in tables:
+            inner = place.get(key, {})
+            inner = {"kind": inner} if isinstance(inner, str) else copy.copy(inner)
+            if not isinstance(inner, dict):
+                raise SomsimError(f"--set {setting}: {key!r} is not a table")
+            place[key] = inner
+            place = inner
+        place[last] = value
+    return result
+
+
+def parse_setting(setting: str) -> list[Any]:
+    """Split KEY=VALUE into the parts of the dotted key and a TOML value; a bare word is text."""
+    key, equals, text = setting.partition("=")
+    if not equals or not key.strip():
+        raise SomsimError(f"--set {setting}: write KEY=VALUE, such as repeats=5")
+    parts = []
+    try:
+        nested: Any = tomllib.loads(f"{key} = 0")
+        while isinstance(nested, dict):
+            [(part, nested)] = nested.items()
+            parts.append(part)
+    except ValueError:
+        parts = key.strip().split(".")
+    try:
+        return [*parts, tomllib.loads(f"value = {text}")["value"]]
+    except tomllib.TOMLDecodeError as error:
+        if text.lstrip()[:1] in ("[", "{", '"', "'"):
+            raise SomsimError(f"--set {setting}: the value is not valid TOML: {error}") from None
+        return [*parts, text.strip()]

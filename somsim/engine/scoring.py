@@ -1,0 +1,52 @@
+"""Measuring a network. All metrics share one trial, and so one search."""
+
+import math
+import numbers
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from somsim.engine.blame import blaming
+from somsim.engine.outcome import Scores
+from somsim.errors import Undefined
+from somsim.network.network import Network
+from somsim.plugin import Metric, Trial
+
+
+def metric_columns(metrics: Sequence[Metric]) -> dict[str, Metric]:
+    """Name each metric by its kind, and by its options too where a kind comes more than once."""
+    counts = Counter(metric.kind for metric in metrics)
+    columns = {}
+    for metric in metrics:
+        kind, *options = metric.described(only_given=counts[metric.kind] == 1).items()
+        suffix = ",".join(f"{key}={value}" for key, value in options)
+        columns[f"{kind[1]}({suffix})" if suffix and counts[metric.kind] > 1 else kind[1]] = metric
+    return columns
+
+
+def score(trial: Trial, metrics: Sequence[Metric]) -> Scores:
+    scores = Scores()
+    for column, metric in metric_columns(metrics).items():
+        trial.notes = []
+        try:
+            scores.values[column] = _value(metric, trial)
+        except Undefined as reason:
+            scores.values[column], trial.notes = None, [str(reason)]
+        if trial.notes:
+            scores.notes[column] = "; ".join(trial.notes)
+    return scores
+
+
+def measure(net: Network, metric: Any, data: Any, options: dict[str, Any]) -> float:
+    """Score a network on raw data by one metric, given as in a scenario or as a kind."""
+    chosen = Metric.parse({"kind": metric, **options} if options else metric)
+    table = net.read(data)
+    return _value(chosen, Trial(net, net.rows(table), [chosen], table))
+
+
+def _value(metric: Metric, trial: Trial) -> float:
+    with blaming(metric):
+        value = metric.measure(trial)
+        if not math.isfinite(value):
+            raise ValueError(f"it returned {value}; raise Undefined where there is no value")
+    return int(value) if isinstance(value, numbers.Integral) else float(value)

@@ -1,0 +1,98 @@
+"""The network file: a .npz archive of plain arrays, one of which holds a JSON header."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from somsim.arrays import Array
+from somsim.errors import SomsimError
+from somsim.files import whole
+from somsim.network.layout import Grid, Layout
+from somsim.network.network import Network
+from somsim.network.sompak import load_sompak
+from somsim.signals.scaling import Scaling
+
+FORMAT = "somsim network"
+VERSION = 1
+
+
+def save_network(net: Network, path: Path) -> None:
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "layout": net.layout.kind,
+        "columns": net.columns,
+        "seed": net.seed,
+        "model": net.model,
+        "signals": net.signals,
+    }
+    arrays = {"header": np.array(json.dumps(header)), "scaled_weights": net.scaled_weights}
+    arrays |= {"edges": net.edges} | _pack("scaling", net.scaling) | _pack("grid", net.layout.grid)
+    arrays |= {f"arrays.{name}": value for name, value in net.arrays.items()}
+    with whole(path) as file:
+        np.savez(file, allow_pickle=False, **arrays)
+
+
+def load_network(path: Path) -> Network:
+    """Open a network file, or a SOM_PAK map."""
+    try:
+        with path.open("rb") as file:
+            if file.read(2) != b"PK" and path.suffix != ".npz":
+                return load_sompak(path)
+            file.seek(0)
+            with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+                return _network(archive, path)
+    except SomsimError:
+        raise
+    except OSError as error:
+        raise SomsimError(f"cannot read {path}: {error.strerror or error}") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError) as error:
+        raise SomsimError(
+            f"{path} is cut short, damaged or not a somsim network ({error}). "
+            "Copy or train it again."
+        ) from None
+
+
+def _network(archive: Mapping[str, Array], path: Path) -> Network:
+    header = json.loads(archive["header"].item())
+    if header["format"] != FORMAT:
+        raise ValueError("its header is another program's")
+    if header["version"] > VERSION:
+        raise SomsimError(
+            f"{path} has format version {header['version']}. Upgrade somsim to open it."
+        )
+    weights = np.ascontiguousarray(archive["scaled_weights"], np.float64)
+    units, dim = weights.shape
+    scaling = Scaling(**_unpack("scaling", archive))
+    grid = None
+    if stored := _unpack("grid", archive):
+        grid = Grid(tuple(stored.pop("shape").tolist()), **stored)
+    if not np.isfinite(weights).all() or len(scaling.offset) != dim:
+        raise ValueError("its weights or scaling are unusable")
+    if grid is not None and grid.cells.shape != (units, len(grid.shape)):
+        raise ValueError("its grid does not match its weights")
+    layout = Layout(units, archive["edges"], grid, header["layout"])
+    described = (header[key] for key in ("columns", "seed", "model", "signals"))
+    return Network(weights, layout, scaling, *described, arrays=_group("arrays", archive))  # type: ignore[misc]
+
+
+def _pack(name: str, record: Any) -> dict[str, Array]:
+    values = {field.name: getattr(record, field.name) for field in fields(record)} if record else {}
+    return {
+        f"{name}.{key}": np.asarray(value) for key, value in values.items() if value is not None
+    }
+
+
+def _group(name: str, archive: Mapping[str, Array]) -> dict[str, Array]:
+    prefix = f"{name}."
+    return {key.removeprefix(prefix): archive[key] for key in archive if key.startswith(prefix)}
+
+
+def _unpack(name: str, archive: Mapping[str, Array]) -> dict[str, Any]:
+    return {key: v.item() if v.ndim == 0 else v for key, v in _group(name, archive).items()}

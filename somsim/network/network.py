@@ -1,0 +1,88 @@
+"""A trained network."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from somsim.arrays import Array
+from somsim.kernels.threads import thread_count
+from somsim.network.layout import Layout
+from somsim.signals.passes import match
+from somsim.signals.reading import TableOptions, read_matching
+from somsim.signals.rows import Rows
+from somsim.signals.scaling import Scaling
+from somsim.signals.table import Table
+
+if TYPE_CHECKING:
+    import networkx
+
+
+@dataclass(eq=False, repr=False)
+class Network:
+    """Units with their weights and neighbours, and all that is needed to map new data."""
+
+    scaled_weights: Array
+    """(units, dim), in the space that was trained in."""
+    layout: Layout
+    scaling: Scaling
+    columns: list[str] | None = None
+    """The names of the columns, where the data had any."""
+    seed: int | None = None
+    model: dict[str, Any] = field(default_factory=dict)
+    """The model's kind and options, with the defaults that it chose."""
+    signals: int = 0
+    """How many signals it has learnt from."""
+    arrays: dict[str, Array] = field(default_factory=dict)
+    """What the model or a later step adds, by name."""
+
+    def __repr__(self) -> str:
+        units, dim = self.scaled_weights.shape
+        kind = self.model.get("kind", self.layout.kind)
+        return f"<somsim.Network {kind}: {units} units, {dim} columns, {len(self.edges)} edges>"
+
+    @property
+    def weights(self) -> Array:
+        """(units, dim), in the data's own units."""
+        return self.scaling.invert(self.scaled_weights)
+
+    @property
+    def edges(self) -> Array:
+        """(edges, 2): the pairs of neighbouring units."""
+        return self.layout.edges
+
+    @cached_property
+    def graph(self) -> "networkx.Graph":
+        return self.layout.graph()
+
+    def read(self, data: Any, **options: Any) -> Table:
+        """Read an array, a data frame or a file, with its columns in the network's order."""
+        names = self.columns or [f"x{j + 1}" for j in range(self.scaled_weights.shape[1])]
+        parsed = TableOptions.parse(options) if options else None
+        return read_matching(data, names, self.columns is not None, parsed)
+
+    def rows(self, table: Table, threads: int | None = None) -> Rows:
+        """Take what `read` returned to the training space."""
+        signals = self.scaling.apply(table.values)
+        return Rows(signals, table.row_weights, table.targets, thread_count(threads))
+
+    def winners(self, data: Any, threads: int | None = None) -> Array:
+        """Return the nearest unit for each row of raw data, or -1 for a row with no values."""
+        return match(self.rows(self.read(data), threads), self.scaled_weights).winners
+
+    def measure(self, metric: Any, data: Any, **options: Any) -> float:
+        """Score the network on raw data, or raise `Undefined` with the reason why not.
+
+        Examples
+        --------
+        >>> net.measure("topographic_error", data, neighbours=4)  # doctest: +SKIP
+        """
+        from somsim.engine.scoring import measure
+
+        return measure(self, metric, data, options)
+
+    def save(self, path: str | Path) -> None:
+        """Write a network file, which `somsim.load` opens without the model's plugin."""
+        from somsim.network.file import save_network
+
+        save_network(self, Path(path))

@@ -1,0 +1,103 @@
+"""Spreading per-unit sums over a neighbourhood, without a units x units table."""
+
+import itertools
+from typing import Literal
+
+import numpy as np
+
+from somsim.arrays import Array
+from somsim.kernels.jit import kernel
+from somsim.network.layout import Grid, Layout
+
+Neighbourhood = Literal["gaussian", "bubble"]
+
+# Smaller Gaussian factors count as zero, before their products become slow denormal numbers.
+_NEGLIGIBLE = 1e-100
+
+
+def smooth(layout: Layout, neighbourhood: Neighbourhood, sigma: float, values: Array) -> Array:
+    """Return for each unit i the sum over units j of h(distance(i, j)) * values[j]."""
+    grid = layout.grid
+    if grid is None or grid.hamming:
+        return _by_distances(layout, neighbourhood, sigma, values)
+    cells = tuple(grid.cells.T)
+    dense = np.zeros((*np.maximum(grid.cells.max(axis=0) + 1, grid.periods), values.shape[1]))
+    dense[cells] = values
+    spread = _gaussian if neighbourhood == "gaussian" else _bubble
+    return spread(grid, sigma, dense)[cells]
+
+
+def _strength(neighbourhood: Neighbourhood, sigma: float, distances: Array) -> Array:
+    if neighbourhood == "bubble" or sigma == 0:
+        return (distances <= sigma).astype(np.float64)
+    strength = np.exp(-0.5 * np.minimum(distances / sigma, 30) ** 2)
+    return np.where(strength < _NEGLIGIBLE, 0.0, strength)
+
+
+def _by_distances(layout: Layout, shape: Neighbourhood, sigma: float, values: Array) -> Array:
+    total = np.zeros(values.shape)
+    active = np.flatnonzero(values.any(axis=1))
+    step = max(1, 2**17 // layout.size)
+    for start in range(0, len(active), step):
+        units = active[start : start + step]
+        total += _strength(shape, sigma, layout.distances(units)).T @ values[units]
+    return total
+
+
+def _gaussian(grid: Grid, sigma: float, dense: Array) -> Array:
+    """A Gaussian is a product over the axes, so convolve one axis after the other."""
+    for axis, (squared_step, period) in enumerate(
+        zip(grid.squared_steps, grid.periods, strict=True)
+    ):
+        lines = np.ascontiguousarray(dense.swapaxes(0, axis))
+        offsets = _offsets(len(lines), period)
+        taps = _strength("gaussian", sigma, np.abs(offsets) * squared_step**0.5)
+        out = np.zeros(lines.shape)
+        flat = (len(lines), -1)
+        _convolve(lines.reshape(flat), offsets[taps > 0], taps[taps > 0], period, out.reshape(flat))
+        dense = out.swapaxes(0, axis)
+    return dense
+
+
+def _bubble(grid: Grid, sigma: float, dense: Array) -> Array:
+    """A ball is a stack of runs along the first axis: grow one run, and add it where it fits."""
+    steps, periods = grid.squared_steps, grid.periods
+    along, *across = (
+        [int(o) for o in _offsets(side, period) if np.sqrt(o * o * step) <= sigma]
+        for side, period, step in zip(dense.shape, periods, steps, strict=False)
+    )
+    along.sort(key=abs, reverse=True)
+    run, total = np.zeros(dense.shape), np.zeros(dense.shape)
+    shifts = [(np.square(shift) @ steps[1:], shift) for shift in itertools.product(*across)]
+    for squared, shift in sorted(shifts, reverse=True):
+        while along and np.sqrt(squared + along[-1] ** 2 * steps[0]) <= sigma:
+            _add_shifted(run, dense, (along.pop(),), periods)
+        if np.sqrt(squared) <= sigma:
+            _add_shifted(total, run, (0, *shift), periods)
+    return total
+
+
+def _offsets(side: int, period: int) -> Array:
+    """Return each distinct shift along an axis, the short way round where it wraps."""
+    return np.arange(-((side - 1) // 2), side // 2 + 1) if period else np.arange(1 - side, side)
+
+
+def _add_shifted(total: Array, values: Array, shift: tuple[int, ...], periods: Array) -> None:
+    target, source = [], []
+    for axis, (offset, side) in enumerate(zip(shift, values.shape, strict=False)):
+        if periods[axis] and offset:
+            values, offset = np.roll(values, offset, axis), 0
+        target.append(slice(max(offset, 0), side + min(offset, 0)))
+        source.append(slice(max(-offset, 0), side + min(-offset, 0)))
+    total[tuple(target)] += values[tuple(source)]
+
+
+@kernel(allocates=False, fastmath={"contract"})
+def _convolve(lines: Array, offsets: Array, taps: Array, period: int, out: Array) -> None:
+    for target in range(len(lines)):
+        for tap in range(len(taps)):
+            source = (target + offsets[tap]) % period if period else target + offsets[tap]
+            if 0 <= source < len(lines):
+                strength, line, total = taps[tap], lines[source], out[target]
+                for j in range(len(line)):
+                    total[j] += strength * line[j]

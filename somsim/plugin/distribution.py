@@ -1,0 +1,76 @@
+"""A distribution describes where signals come from: a rule that draws them, or a table."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import numpy as np
+
+from somsim.arrays import Array
+from somsim.options import Range
+from somsim.plugin.base import Plugin
+from somsim.signals.population import Population
+from somsim.signals.scaling import Scale
+from somsim.signals.source import GeneratedSource, Source
+from somsim.signals.table import Table
+
+if TYPE_CHECKING:
+    from somsim.plugin.metric import Trial
+
+SampleSize = Annotated[int, Range(1, 10**8)]
+
+
+class Distribution(Plugin):
+    """The options of a source of signals. Subclass `Generated` or `Dataset`."""
+
+    role = "distribution"
+
+    def open(self, test_signals: int, threads: int) -> Callable[[int], Source]:
+        """Do what all runs share, and return a function from a seed to its signals."""
+        raise NotImplementedError
+
+    def outputs(self, trial: "Trial") -> dict[str, Any]:
+        """Return files about a trained network, by name: bytes, text or a dict of columns."""
+        return {}
+
+
+class Generated(Distribution):
+    """A distribution that draws as many signals as are asked for."""
+
+    rows: SampleSize = 20_000
+    """The size of the fixed sample that serves batch models, starts and defaults."""
+
+    def draw(self, rng: np.random.Generator, count: int) -> Array:
+        """Return (count, dim) signals, using no other randomness than `rng`."""
+        raise NotImplementedError
+
+    def draw_at(self, rng: np.random.Generator, times: Array) -> Array:
+        """Return a signal for each signal number. Override it to move during a run."""
+        return self.draw(rng, len(times))
+
+    def open(self, test_signals: int, threads: int) -> Callable[[int], Source]:
+        return partial(
+            GeneratedSource,
+            self.draw_at,
+            sample_size=self.rows,
+            test_signals=test_signals,
+            threads=threads,
+        )
+
+
+class Dataset(Distribution):
+    """A distribution that is the rows of a table."""
+
+    scale: Scale = "standard"
+    """Bring each column to mean 0 and variance 1, to the range 0 to 1, or leave it."""
+    holdout: Annotated[float, Range(0, 1, below=True)] = 0.0
+    """The share of rows that is kept from training and used for scoring."""
+    order: Literal["shuffled", "given"] = "shuffled"
+    """The order in which each epoch presents the rows."""
+
+    def read(self) -> Table:
+        raise NotImplementedError
+
+    def open(self, test_signals: int, threads: int) -> Callable[[int], Source]:
+        shuffled = self.order == "shuffled"
+        return Population(self.read(), self.scale, self.holdout, shuffled, threads).source

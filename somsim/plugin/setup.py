@@ -1,0 +1,81 @@
+"""What a model may know when it is built. The holdout and the test signals are not part of it."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from somsim.arrays import Array
+from somsim.errors import SomsimError
+from somsim.network.network import Network
+from somsim.plugin.metric import Metric, Trial
+from somsim.plugin.model import layout_of
+from somsim.signals.rows import Rows
+from somsim.signals.seeds import generator
+from somsim.signals.source import Source
+
+if TYPE_CHECKING:
+    from somsim.plugin.model import Learner
+
+MAX_WEIGHTS = 2**28
+MAX_DEFAULT_UNITS = 2500
+
+
+class Setup:
+    """The training data and the seed of one run, in the training space."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self.seed, self.dim, self.scaling = source.seed, source.dim, source.scaling
+        self.generated = source.table is None
+
+    @property
+    def rows(self) -> Rows:
+        """The training rows, with their `count`, `moments` and `principal_axes`."""
+        return self._source.rows
+
+    @property
+    def columns(self) -> list[str] | None:
+        """The names of the columns, where the data has any."""
+        table = self._source.table
+        return table.columns if table is not None and table.named else None
+
+    def rng(self, role: str) -> np.random.Generator:
+        """Return a new generator that depends on the seed and `role` alone."""
+        return generator(self.seed, "model", role)
+
+    def sample(self, count: int, role: str = "start") -> Array:
+        """Return random rows, different ones while there are enough, with means in their gaps."""
+        self.check_size(count)
+        rng, rows = self.rng(role), self.rows
+        chosen = np.resize(rng.choice(rows.count, min(count, rows.count), replace=False), count)
+        signals = rows.take(chosen).signals
+        return np.where(np.isnan(signals), rows.moments.mean, signals)
+
+    def default_units(self) -> int:
+        """Return about 5 sqrt(rows), capped; 100 for a generated distribution."""
+        if self.generated:
+            return 100
+        count = self.rows.count
+        return min(round(5 * count**0.5), count, MAX_DEFAULT_UNITS, MAX_WEIGHTS // self.dim)
+
+    def check_size(self, units: int) -> None:
+        """Refuse a network that is too large, before anything is allocated for it."""
+        if units * self.dim > MAX_WEIGHTS:
+            raise SomsimError(
+                f"{units:,} units of {self.dim:,} columns are past the limit of "
+                f"{MAX_WEIGHTS:,} weights. Ask for fewer units."
+            )
+
+    def network(self, learner: "Learner") -> Network:
+        """Return a copy of the learner's network as it stands."""
+        weights = np.array(learner.weights, np.float64, order="C")
+        if weights.ndim != 2 or weights.shape[1] != self.dim or len(weights) == 0:
+            raise ValueError(f"the weights must be (units, {self.dim}), not {weights.shape}")
+        if not np.isfinite(weights).all():
+            raise ValueError("the weights are NaN or infinite")
+        layout = layout_of(learner, len(weights))
+        return Network(weights, layout, self.scaling, self.columns, self.seed)
+
+    def measure(self, metric: Metric, learner: "Learner") -> float:
+        """Score the learner on the training rows, as a stopping rule may."""
+        return metric.measure(Trial(self.network(learner), self.rows, [metric], self._source.table))
