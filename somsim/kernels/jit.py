@@ -16,7 +16,7 @@ from numba.core import event
 
 from somsim.kernels import vectors
 
-_kernel_modules = {__name__, vectors.__name__, "somsim.kernels"}
+_kernel_modules: set[str] = set()
 
 
 def kernel(function: Any = None, /, *, allocates: bool = True, **options: Any) -> Any:
@@ -46,7 +46,8 @@ def _salt(name: str) -> str:
     for module in reached:
         for value in list(vars(sys.modules[module]).values()):
             origin = value.__name__ if isinstance(value, ModuleType) else _module_of(value)
-            if origin in _kernel_modules and origin not in reached:
+            compiled = origin in _kernel_modules or origin.startswith("somsim.kernels")
+            if compiled and origin not in reached:
                 reached.append(origin)
     digest = hashlib.sha256(str(vectors.LANES).encode())
     for module in sorted(reached):
@@ -54,8 +55,8 @@ def _salt(name: str) -> str:
     return digest.hexdigest()
 
 
-def _module_of(value: Any) -> str | None:
-    return getattr(value, "__module__", None) if callable(value) else None
+def _module_of(value: Any) -> str:
+    return str(getattr(value, "__module__", "")) if callable(value) else ""
 
 
 @cache

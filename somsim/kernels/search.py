@@ -1,11 +1,12 @@
-"""The exact bulk winner search."""
+"""The exact bulk winner search: which strategy serves, and what all of them promise."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from somsim.arrays import Array
-from somsim.kernels.jit import kernel
+from somsim.errors import SomsimError
+from somsim.kernels.sweep import frame, sweep_all
 
 
 class Match(NamedTuple):
@@ -20,27 +21,28 @@ class Match(NamedTuple):
     runner_up_errors: Array | None = None
 
 
-def search(signals: Array, weights: Array, second: bool = False) -> Match:
-    """Match a block of signals, as `matrix` returns it, against float64 weights."""
-    units = np.empty((2, len(signals)), np.int64)
-    errors = np.empty((2, len(signals)))
-    _brute_force(signals, weights, units, errors)
-    return Match(units[0], errors[0], *((units[1], errors[1]) if second else ()))
+class Search:
+    """A codebook made ready for signals. Threads may share it."""
 
+    def __init__(self, weights: Array, rows: int, dim: int) -> None:
+        self.weights = np.require(weights, np.float64, "CWE")
+        if self.weights.shape[1:] != (dim,) or not len(self.weights):
+            raise SomsimError(
+                f"the weights must have the shape (units, {dim}), as the signals have {dim} "
+                f"columns, not {self.weights.shape}"
+            )
+        self._frame = frame(self.weights)
+        if not self._frame.radius < np.inf and not np.isfinite(self.weights).all():
+            raise SomsimError("the weights must be finite numbers, without gaps")
 
-@kernel(allocates=False)
-def _brute_force(signals: Array, weights: Array, units: Array, errors: Array) -> None:
-    for i in range(len(signals)):
-        first, second, least, next_least = -1, -1, np.inf, np.inf
-        for unit in range(len(weights)):
-            error, seen = 0.0, False
-            for j in range(signals.shape[1]):
-                step = signals[i, j] - weights[unit, j]
-                if step == step:
-                    error, seen = error + step * step, True
-            if seen and error < least:
-                first, second, least, next_least = unit, first, error, least
-            elif seen and error < next_least:
-                second, next_least = unit, error
-        units[0, i], errors[0, i] = first, least if first >= 0 else np.nan
-        units[1, i], errors[1, i] = second, next_least if second >= 0 else np.nan
+    def __call__(self, signals: Array, second: bool = False) -> tuple[Array, Array]:
+        """Return the winners and errors of signals as `matrix` returns them, a row for a place."""
+        shape = (1 + second, len(signals))
+        units, errors = np.full(shape, -1), np.full(shape, np.nan)
+        numbers = np.arange(max(len(signals), len(self.weights)))
+        sweep_all(signals, self._frame, numbers, units, errors)
+        if (errors[0] == np.inf).any() and np.isinf(signals).any():
+            raise SomsimError(
+                "the data holds an infinite value. Replace it, or make it a gap (NaN)"
+            )
+        return units, errors

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from somsim.arrays import Array
-from somsim.kernels.search import Match, search
+from somsim.kernels.search import Match, Search
+from somsim.kernels.sums import add_observed, add_scatter, add_signals
 from somsim.signals.rows import Block, Rows
 
 
@@ -51,36 +52,33 @@ class Sums(NamedTuple):
 
 def match(rows: Rows, weights: Array, second: bool = False) -> Match:
     """Find every row's winner, and with `second` its runner-up."""
-    parts = rows.map(partial(_match, np.array(weights, np.float64, order="C"), second))
-    return Match(*(None if p[0] is None else np.concatenate(p) for p in zip(*parts, strict=True)))  # type: ignore[arg-type]
+    parts = list(rows.map(partial(_match, Search(weights, rows.count, rows.dim), second)))
+    units, errors = parts[0] if len(parts) == 1 else map(np.hstack, zip(*parts, strict=True))
+    return Match(units[0], errors[0], *((units[1], errors[1]) if second else ()))
 
 
 def unit_sums(rows: Rows, request: Pass) -> Sums:
     """Make the pass that `request` describes over `rows`."""
-    return rows.fold(partial(_sums, request), Sums.merge)
+    search = Search(request.weights, rows.count, rows.dim)
+    directions = request.directions
+    if directions is not None:
+        directions = np.require(np.broadcast_to(directions, search.weights.shape), float, "CW")
+    return rows.fold(partial(_sums, search, request.utility, directions), Sums.merge)
 
 
-def _match(weights: Array, second: bool, block: Block) -> Match:
-    return search(block.signals, weights, second)
+def _match(search: Search, second: bool, block: Block) -> tuple[Array, Array]:
+    return search(block.signals, second)
 
 
-def _sums(request: Pass, block: Block) -> Sums:
-    weights = np.array(request.weights, np.float64, order="C")
-    found = search(block.signals, weights, True)
-    won = found.winners >= 0
-    winners, signals = found.winners[won], block.signals[won].astype(np.float64)
-    mass = np.ones(len(winners)) if block.row_weights is None else block.row_weights[won]
-
-    def total(values: Array) -> Array:
-        columns = [np.bincount(winners, mass * c, len(weights)) for c in np.nan_to_num(values).T]
-        return np.stack(columns, axis=1)
-
-    counts = np.bincount(winners, mass, len(weights))
-    observed = total(signals == signals) if np.isnan(signals).any() else counts[:, None]
-    errors = total(np.c_[found.errors, found.runner_up_errors - found.errors][won])
-    scatter = None
-    if request.directions is not None:
-        steps = np.nan_to_num(signals - weights[winners])
-        scatter = total(steps * (steps * request.directions[winners]).sum(axis=1, keepdims=True))
-    utility = errors[:, 1] if request.utility else None
-    return Sums(counts, observed, total(signals), errors[:, 0], utility, scatter)
+def _sums(search: Search, utility: bool, directions: Array | None, block: Block) -> Sums:
+    signals, weights, masses = block.signals, search.weights, block.masses
+    units, errors = search(signals, utility)
+    tallies, sums = np.zeros((3, len(weights))), np.zeros(weights.shape)
+    observed, scatter = tallies[0][:, None], None
+    if add_signals(signals, masses, units, errors, tallies, sums):
+        observed = np.zeros(weights.shape)
+        add_observed(signals, masses, units[0], observed)
+    if directions is not None:
+        scatter = np.zeros(weights.shape)
+        add_scatter(signals, masses, units[0], weights, directions, scatter)
+    return Sums(tallies[0], observed, sums, tallies[1], tallies[2] if utility else None, scatter)

@@ -31,6 +31,11 @@ class Block:
     def __len__(self) -> int:
         return len(self.signals)
 
+    @property
+    def masses(self) -> Array:
+        """The row weights in the one form that kernels take: empty stands for all ones."""
+        return np.empty(0) if self.row_weights is None else np.array(self.row_weights, np.float64)
+
     def cut(self, start: int, stop: int) -> "Block":
         """Return the signals from `start` to `stop`, counted within this block."""
         return self.pick(slice(start, stop), self.first + start)

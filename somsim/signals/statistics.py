@@ -12,12 +12,6 @@ from somsim.kernels.moments import column_moments, scatter_times
 if TYPE_CHECKING:
     from somsim.signals.rows import Block, Rows
 
-_ALL_ONES = np.empty(0)
-
-
-def _row_weights(block: "Block") -> Array:
-    return _ALL_ONES if block.row_weights is None else block.row_weights
-
 
 class Moments(NamedTuple):
     """Statistics of each column, over the rows that have a value in it."""
@@ -35,7 +29,7 @@ class Moments(NamedTuple):
     @classmethod
     def of(cls, block: "Block") -> "Moments":
         out = np.empty((5, block.signals.shape[1]))
-        column_moments(block.signals, _row_weights(block), out)
+        column_moments(block.signals, block.masses, out)
         return cls(*out)
 
     def merge(self, other: "Moments") -> "Moments":
@@ -88,5 +82,5 @@ def _orthonormal(directions: Array) -> Array:
 
 def _scatter(mean: Array, directions: Array, block: "Block") -> Array:
     out = np.zeros(directions.shape)
-    scatter_times(block.signals, _row_weights(block), mean, directions, np.empty(len(mean)), out)
+    scatter_times(block.signals, block.masses, mean, directions, np.empty(len(mean)), out)
     return out
