@@ -7,9 +7,10 @@ from somsim.plugin import Distribution, Metric, Model, Topology, hookimpl
 
 @hookimpl
 def register_models() -> Iterable[type[Model]]:
-    from somsim_plugins.models import kfm
+    from somsim_plugins.models import kfm, lbg
 
     yield kfm.KFM
+    yield lbg.LBG
 
 
 @hookimpl
@@ -29,10 +30,11 @@ def register_distributions() -> Iterable[type[Distribution]]:
 
 @hookimpl
 def register_metrics() -> Iterable[type[Metric]]:
-    from somsim_plugins.metrics import hits, quantization, topographic_error
+    from somsim_plugins.metrics import hits, quantization, topographic_error, tree_search
 
     yield quantization.QuantizationError
     yield quantization.MeanSquaredError
     yield quantization.ExplainedVariance
     yield topographic_error.TopographicError
     yield hits.DeadUnits
+    yield tree_search.TreeSearchError

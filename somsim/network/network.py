@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from somsim.arrays import Array
 from somsim.kernels.threads import thread_count
 from somsim.network.layout import Layout
+from somsim.network.tree import CodeTree
 from somsim.signals.passes import match
 from somsim.signals.reading import TableOptions, read_matching
 from somsim.signals.rows import Rows
@@ -54,6 +55,11 @@ class Network:
     @cached_property
     def graph(self) -> "networkx.Graph":
         return self.layout.graph()
+
+    @cached_property
+    def tree(self) -> CodeTree:
+        """Tree search and progressive decoding, for a codebook that grew by doubling."""
+        return CodeTree(self)
 
     def read(self, data: Any, **options: Any) -> Table:
         """Read an array, a data frame or a file, with its columns in the network's order."""

@@ -51,6 +51,21 @@ class Setup:
         signals = rows.take(chosen).signals
         return np.where(np.isnan(signals), rows.moments.mean, signals)
 
+    def distinct_rows(self, most: int) -> int:
+        """Count the different rows that have values and weight, up to `most`."""
+        rows, seen, start = self.rows, set[bytes](), 0
+        while len(seen) < most and start < rows.count:
+            stop = min(start + max(2 * most, min(start, 2**14)), rows.count)
+            block, start = rows.take(np.arange(start, stop)), stop
+            gaps = np.isnan(block.signals)
+            counted = ~gaps.all(axis=1) & (
+                True if block.row_weights is None else block.row_weights > 0
+            )
+            # Adding zero makes -0.0 and 0.0 the same bytes.
+            signals = np.where(gaps, np.inf, block.signals + 0)[counted]
+            seen.update(signals.view(f"V{signals.itemsize * self.dim}").ravel().tolist())
+        return min(len(seen), most)
+
     def default_units(self) -> int:
         """Return about 5 sqrt(rows), capped; 100 for a generated distribution."""
         if self.generated:
