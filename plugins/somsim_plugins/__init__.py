@@ -23,9 +23,11 @@ def register_topologies() -> Iterable[type[Topology]]:
 
 @hookimpl
 def register_distributions() -> Iterable[type[Distribution]]:
-    from somsim_plugins.distributions import boxes, file, gaussians
+    from somsim_plugins.distributions import boxes, file, gaussians, moving, picture, shapes
 
     yield from (file.File, boxes.Uniform, boxes.Boxes, gaussians.Gaussians)
+    yield from (shapes.Ring, shapes.Spirals, shapes.Sphere, shapes.SwissRoll, picture.Picture)
+    yield from (moving.Drifting, moving.Jumping)
 
 
 @hookimpl

@@ -10,6 +10,7 @@ from somsim.arrays import Array
 from somsim.options import Range
 from somsim.plugin.base import Plugin
 from somsim.signals.population import Population
+from somsim.signals.rows import Block
 from somsim.signals.scaling import Scale
 from somsim.signals.source import GeneratedSource, Source
 from somsim.signals.table import Table
@@ -40,11 +41,14 @@ class Generated(Distribution):
     rows: SampleSize = 20_000
     """The size of the fixed sample that serves batch models, starts and defaults."""
 
-    def draw(self, rng: np.random.Generator, count: int) -> Array:
-        """Return (count, dim) signals, using no other randomness than `rng`."""
+    def draw(self, rng: np.random.Generator, count: int) -> Array | Block:
+        """Return (count, dim) signals, using no other randomness than `rng`.
+
+        For a supervised model, return `Block(signals, targets=...)`.
+        """
         raise NotImplementedError
 
-    def draw_at(self, rng: np.random.Generator, times: Array) -> Array:
+    def draw_at(self, rng: np.random.Generator, times: Array) -> Array | Block:
         """Return a signal for each signal number. Override it to move during a run."""
         return self.draw(rng, len(times))
 

@@ -61,7 +61,7 @@ class GeneratedSource(Source):
 
     def __init__(
         self,
-        draw: Callable[[np.random.Generator, Array], Array],
+        draw: Callable[[np.random.Generator, Array], Array | Block],
         seed: int,
         sample_size: int,
         test_signals: int,
@@ -69,26 +69,34 @@ class GeneratedSource(Source):
     ) -> None:
         self._draw_at, self.seed, self._threads = draw, seed, threads
         self._sample_size, self._test_signals = sample_size, test_signals
-        self.dim = self._draw(np.zeros(1, np.int64), "probe").shape[1]
+        self.dim = self._draw(np.zeros(1, np.int64), "probe").signals.shape[1]
         self.scaling = Scaling.none(self.dim)
 
-    def _draw(self, times: Array, *role: str | int) -> Array:
-        signals = matrix(self._draw_at(generator(self.seed, *role), times), "the drawn signals")
+    def _draw(self, times: Array, *role: str | int) -> Block:
+        drawn = self._draw_at(generator(self.seed, *role), times)
+        block = drawn if isinstance(drawn, Block) else Block(drawn)
+        signals = matrix(block.signals, "the drawn signals")
         if len(signals) != len(times) or np.isinf(signals).any():
             raise SomsimError(f"the distribution must draw {len(times)} finite signals when asked")
-        return signals
+        if any(
+            np.shape(c) != times.shape for c in (block.row_weights, block.targets) if c is not None
+        ):
+            raise SomsimError("the distribution must draw one target or row weight for each signal")
+        return Block(signals, 0, block.row_weights, block.targets)
+
+    def _sample(self, count: int, time: int, role: str) -> Rows:
+        block = self._draw(np.full(count, time), role)
+        return Rows(block.signals, block.row_weights, block.targets, self._threads)
 
     @cached_property
     def rows(self) -> Rows:  # type: ignore[override]
-        return Rows(
-            self._draw(np.zeros(self._sample_size, np.int64), "rows"), threads=self._threads
-        )
+        return self._sample(self._sample_size, 0, "rows")
 
     def test(self, after: int = 0) -> Rows:
-        return Rows(self._draw(np.full(self._test_signals, after), "test"), threads=self._threads)
+        return self._sample(self._test_signals, after, "test")
 
     def _block(self, first: int) -> Block:
-        return Block(self._draw(np.arange(first, first + self.block_size), "signals", first))
+        return self._draw(np.arange(first, first + self.block_size), "signals", first)
 
 
 class TableSource(Source):
