@@ -23,20 +23,39 @@ def register_topologies() -> Iterable[type[Topology]]:
 
 @hookimpl
 def register_distributions() -> Iterable[type[Distribution]]:
-    from somsim_plugins.distributions import boxes, file, gaussians, moving, picture, shapes
+    from somsim_plugins.distributions import (
+        boxes,
+        file,
+        fritzke,
+        gaussians,
+        moving,
+        picture,
+        shapes,
+    )
 
     yield from (file.File, boxes.Uniform, boxes.Boxes, gaussians.Gaussians)
     yield from (shapes.Ring, shapes.Spirals, shapes.Sphere, shapes.SwissRoll, picture.Picture)
     yield from (moving.Drifting, moving.Jumping)
+    yield from (fritzke.FritzkeA, fritzke.FritzkeB, fritzke.FritzkeC)
 
 
 @hookimpl
 def register_metrics() -> Iterable[type[Metric]]:
-    from somsim_plugins.metrics import hits, quantization, topographic_error, tree_search
+    from somsim_plugins.metrics import (
+        damage,
+        edges,
+        hits,
+        order,
+        quantization,
+        topographic_error,
+        tree_search,
+    )
 
     yield quantization.QuantizationError
     yield quantization.MeanSquaredError
     yield quantization.ExplainedVariance
     yield topographic_error.TopographicError
-    yield hits.DeadUnits
+    yield from (hits.DeadUnits, hits.DistributionError, edges.MeanEdgeLength, edges.Components)
+    yield from (order.TopographicProduct, order.GlobalOrder)
+    yield from (damage.ErrorAfterLoss, damage.ChannelDistortion)
     yield tree_search.TreeSearchError

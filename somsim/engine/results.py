@@ -14,7 +14,12 @@ from somsim.network.network import Network
 if TYPE_CHECKING:
     from somsim.engine.experiment import Experiment
 
-_BADNESS: dict[str, Any] = {"lower": float, "higher": operator.neg, "zero": abs}
+_BADNESS: dict[str, Any] = {
+    "lower": float,
+    "higher": operator.neg,
+    "zero": abs,
+    "neither": lambda _: 0,
+}
 
 
 class Cell(NamedTuple):

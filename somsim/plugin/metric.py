@@ -23,7 +23,7 @@ class Metric(Plugin):
     """The options of a measure of quality."""
 
     role = "metric"
-    better: ClassVar[Literal["lower", "higher", "zero"]] = "lower"
+    better: ClassVar[Literal["lower", "higher", "zero", "neither"]] = "lower"
     needs_runners_up: ClassVar[bool] = False
     """Set it if `measure` reads the runners-up, so that all metrics share one search."""
 

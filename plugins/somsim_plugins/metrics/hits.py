@@ -12,3 +12,12 @@ class DeadUnits(Metric):
 
     def measure(self, trial: Trial) -> float:
         return int(np.count_nonzero(trial.hits == 0))
+
+
+class DistributionError(Metric):
+    """The standard deviation of the units' win counts over their mean; 0 if all win equally."""
+
+    kind = "distribution_error"
+
+    def measure(self, trial: Trial) -> float:
+        return trial.hits.std() / trial.hits.mean()
