@@ -1,6 +1,7 @@
 """The one kernel decorator, with a disk cache that notices changes in other files."""
 
 import hashlib
+import pickle
 import sys
 import threading
 import time
@@ -12,8 +13,10 @@ from types import ModuleType
 from typing import Any
 
 import numba
-from numba.core import event
+from numba.core import event, serialize
 
+from somsim.errors import SomsimError
+from somsim.files import whole
 from somsim.kernels import vectors
 
 _kernel_modules: set[str] = set()
@@ -35,8 +38,36 @@ def kernel(function: Any = None, /, *, allocates: bool = True, **options: Any) -
     with suppress(RuntimeError, OSError, KeyError, AttributeError):
         salt = _salt(function.__module__)
         compiled.enable_caching()
-        compiled._cache._cache_file._version += salt
+        compiled._cache._cache_file = _Entries(compiled._cache, salt)
     return compiled
+
+
+class _Entries:
+    """Takes the place of numba's cache index, with one self-contained file for each signature.
+
+    numba writes an index and then numbered data files, so a kill in between, or two processes
+    that compile at once, can leave a key pointing at other code.
+    """
+
+    def __init__(self, owner: Any, salt: str) -> None:
+        self._stem = Path(owner.cache_path, owner._impl.filename_base)
+        self._stamp = f"{numba.__version__} {salt}\n".encode()
+
+    def _path(self, key: Any) -> Path:
+        return Path(f"{self._stem}.{hashlib.sha256(repr(key).encode()).hexdigest()[:16]}.nbc")
+
+    def load(self, key: Any) -> Any:
+        with suppress(OSError), self._path(key).open("rb") as file:
+            if file.readline() == self._stamp:
+                return pickle.load(file)
+        return None
+
+    def save(self, key: Any, data: Any) -> None:
+        with suppress(SomsimError), whole(self._path(key)) as file:
+            file.write(self._stamp + serialize.dumps(data))
+
+    def flush(self) -> None:
+        """There is no index to empty."""
 
 
 @cache
