@@ -7,10 +7,11 @@ from somsim.plugin import Distribution, Metric, Model, Topology, hookimpl
 
 @hookimpl
 def register_models() -> Iterable[type[Model]]:
-    from somsim_plugins.models import kfm, lbg
+    from somsim_plugins.models import kfm, lbg, splitting
 
     yield kfm.KFM
     yield lbg.LBG
+    yield splitting.Splitting
 
 
 @hookimpl

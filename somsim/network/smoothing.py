@@ -19,6 +19,8 @@ def smooth(layout: Layout, neighbourhood: Neighbourhood, sigma: float, values: A
     """Return for each unit i the sum over units j of h(distance(i, j)) * values[j]."""
     grid = layout.grid
     if grid is None or grid.hamming:
+        if neighbourhood == "bubble" and 1 <= sigma < 2:
+            return values + layout.adjacency @ values
         return _by_distances(layout, neighbourhood, sigma, values)
     cells = tuple(grid.cells.T)
     dense = np.zeros((*np.maximum(grid.cells.max(axis=0) + 1, grid.periods), values.shape[1]))

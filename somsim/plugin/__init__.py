@@ -27,7 +27,7 @@ from somsim.plugin.observer import Listener, Observer
 from somsim.plugin.schedule import Schedule, scheduled
 from somsim.plugin.setup import Setup
 from somsim.plugin.start import Start, starting_weights
-from somsim.plugin.topology import Topology
+from somsim.plugin.topology import Split, Topology
 from somsim.signals.passes import Pass, Sums, match, unit_sums
 from somsim.signals.reading import TableOptions, read_table
 from somsim.signals.rows import Block, Rows

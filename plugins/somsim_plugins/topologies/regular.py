@@ -1,11 +1,13 @@
-"""What all regular topologies share: a shape, given or chosen from the data."""
+"""What all regular topologies share: a shape, given or chosen from the data, and its splits."""
 
 import math
+from collections.abc import Iterator
 from typing import Annotated, ClassVar, Self
 
+import numpy as np
 from pydantic import BeforeValidator, model_validator
 
-from somsim.plugin import MAX_UNITS, BadOption, Count, Setup, Topology, Units, listed
+from somsim.plugin import MAX_UNITS, BadOption, Count, Setup, Split, Topology, Units, listed
 
 MAX_AXES = 24
 # A sheet that is much longer than this would in effect be a chain.
@@ -58,3 +60,26 @@ class Regular(Topology):
         if self.shape is None:
             raise BadOption("shape", "is required where there is no data to choose it from")
         return self.shape
+
+    def splits(self) -> Iterator[Split]:
+        """Split the axis along which the cells are longest, so that they stay about square."""
+        final, shape = self.sides, [1] * len(self.sides)
+        while tuple(shape) != final:
+            axis = max(range(len(shape)), key=lambda a: (final[a] / shape[a], -shape[a], a))
+            units, old = np.arange(math.prod(shape)).reshape(shape), shape[axis]
+            new = shape[axis] = _next_side(old, final[axis])
+            layout = self.replace(shape=tuple(shape)).layout()
+            parents = units.take(np.arange(new) * old // new, axis).ravel()
+            if old == 1:
+                yield Split(layout, parents)
+                continue
+            ahead, behind = np.roll(units, -1, axis), np.roll(units, 1, axis)
+            if layout.grid is None or not layout.grid.periods[axis]:
+                ahead.swapaxes(0, axis)[-1] = behind.swapaxes(0, axis)[0] = -1
+            yield Split(layout, parents, ahead.ravel(), behind.ravel())
+
+
+def _next_side(side: int, final: int) -> int:
+    """Double, but stop once at the odd part of `final`: later training smooths that split out."""
+    odd = final // (final & -final)
+    return min(2 * side, odd) if side < odd else 2 * side
