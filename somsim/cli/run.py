@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from somsim.cli.arguments import Json, Out, Plugins, Settings
+from somsim.cli.shown import Dashboard, Report, Shown, Watch
 
 if TYPE_CHECKING:
     from somsim.engine.experiment import Experiment
@@ -22,6 +23,9 @@ def run(
     ] = None,
     plugins: Plugins = None,
     as_json: Json = False,
+    dashboard: Dashboard = True,
+    watch: Watch = False,
+    report: Report = True,
 ) -> None:
     """Train every model of a scenario on every distribution, and score them."""
     from somsim.engine.blame import under
@@ -34,7 +38,7 @@ def run(
     with under(str(scenario)):
         experiment = Experiment(loaded, jobs)
         experiment.check()
-    show(perform(experiment, out, scenario.stem), as_json)
+    show(perform(experiment, out, scenario.stem, Shown(dashboard, watch, report)), as_json)
 
 
 def prepare(out: Path | None) -> None:
@@ -49,14 +53,15 @@ def prepare(out: Path | None) -> None:
     on_first_compile(lambda: say(notice, "dim", stderr=True))
 
 
-def perform(experiment: "Experiment", out: Path | None, name: str) -> "Results":
+def perform(experiment: "Experiment", out: Path | None, name: str, shown: Shown) -> "Results":
     from somsim.engine.folder import Folder
-    from somsim.views.progress import ProgressBar
 
     scenario = experiment.scenario
     folder = Folder(out, scenario) if out else Folder.numbered(Path("results"), name, scenario)
-    with ProgressBar() as progress:
-        return experiment.perform(folder, [progress])
+    with shown.following(experiment) as listener:
+        results = experiment.perform(folder, [listener])
+    shown.write_report(results)
+    return results
 
 
 def show(results: "Results", as_json: bool) -> None:

@@ -1,0 +1,35 @@
+"""What the commands that train show of their work: the dashboard and the report."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, NamedTuple
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from somsim.engine.experiment import Experiment
+    from somsim.engine.results import Results
+    from somsim.plugin import Listener
+
+Dashboard = Annotated[bool, Option(help="On a terminal, draw the networks as they learn.")]
+Watch = Annotated[
+    bool, Option("--watch", help="First show the training at a pace for the eye, with keys.")
+]
+Report = Annotated[bool, Option(help="Write report.html to the output folder.")]
+
+
+class Shown(NamedTuple):
+    dashboard: bool = True
+    watch: bool = False
+    report: bool = True
+
+    @contextmanager
+    def following(self, experiment: "Experiment") -> Iterator["Listener"]:
+        """Yield the listener that shows how the runs go."""
+        from somsim.views.progress import ProgressBar
+
+        with ProgressBar() as progress:
+            yield progress
+
+    def write_report(self, results: "Results") -> None:
+        """Leave the report beside the results, which are safe by now whatever happens to it."""
