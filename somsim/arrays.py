@@ -1,5 +1,6 @@
 """The array type, and the one place where callers' arrays are made fit for kernels."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -32,3 +33,11 @@ def matrix(values: Any, name: str = "the data") -> Array:
         )
     result.flags.writeable = False
     return result
+
+
+def aligned(shape: tuple[int, ...]) -> Array:
+    """Return float32 zeros that start on a cache line, so that no vector load straddles two."""
+    size = math.prod(shape)
+    room = np.zeros(size + 16, np.float32)
+    start = -room.ctypes.data % 64 // 4
+    return room[start : start + size].reshape(shape)

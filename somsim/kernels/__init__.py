@@ -1,6 +1,8 @@
-"""What a plugin's own kernel can use: the decorator, vectors and the codebook."""
+"""What a plugin's own kernel can use: the decorators, vectors and the codebook."""
 
-from somsim.kernels import vectors
-from somsim.kernels.jit import kernel
+from somsim.arrays import aligned
+from somsim.kernels import codebook, vectors
+from somsim.kernels.codebook import Codebook
+from somsim.kernels.jit import inlined, kernel, subroutine
 
-__all__ = ["kernel", "vectors"]
+__all__ = ["Codebook", "aligned", "codebook", "inlined", "kernel", "subroutine", "vectors"]

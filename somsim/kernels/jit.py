@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache, partial, wraps
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -20,6 +20,7 @@ from somsim.files import whole
 from somsim.kernels import vectors
 
 _kernel_modules: set[str] = set()
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Any = None, /, *, allocates: bool = True, **options: Any) -> Any:
@@ -31,8 +32,7 @@ def kernel(function: Any = None, /, *, allocates: bool = True, **options: Any) -
     """
     if function is None:
         return partial(kernel, allocates=allocates, **options)
-    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True} | options
-    compiled = numba.njit(function, _nrt=allocates, **options)
+    compiled = numba.njit(function, _nrt=allocates, **_OPTIONS | options)
     _kernel_modules.add(function.__module__)
     # With no source file, or nowhere to write, the kernel is compiled in each process.
     with suppress(RuntimeError, OSError, KeyError, AttributeError):
@@ -68,6 +68,31 @@ class _Entries:
 
     def flush(self) -> None:
         """There is no index to empty."""
+
+
+def subroutine(function: Any, **options: Any) -> Any:
+    """Compile a function that creates no array and that only kernels call.
+
+    It has no way in from Python and no cache of its own, which makes it much quicker to compile.
+    """
+    options = _OPTIONS | {"forceinline": False, "fastmath": False} | options
+    compiled = numba.njit(function, _nrt=False, no_cpython_wrapper=True, **options)
+    _kernel_modules.add(function.__module__)
+
+    @wraps(function)
+    def stub(*arguments: Any) -> Any:
+        raise TypeError(f"{function.__name__} can only be called from a kernel")
+
+    vars(stub).update(compiled=compiled, _numba_type_=compiled._numba_type_)
+    return stub
+
+
+def inlined(function: Any) -> Any:
+    """Compile a subroutine that is copied into its callers.
+
+    A call passes every field of every array, so this matters where arguments are named tuples.
+    """
+    return subroutine(function, forceinline=True)
 
 
 @cache

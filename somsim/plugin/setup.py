@@ -1,15 +1,17 @@
 """What a model may know when it is built. The holdout and the test signals are not part of it."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from somsim.arrays import Array
 from somsim.errors import SomsimError
+from somsim.kernels.codebook import Codebook
 from somsim.network.network import Network
 from somsim.plugin.metric import Metric, Trial
 from somsim.plugin.model import layout_of
-from somsim.signals.rows import Rows
+from somsim.signals.rows import Block, Rows
 from somsim.signals.seeds import generator
 from somsim.signals.source import Source
 
@@ -65,6 +67,23 @@ class Setup:
             signals = np.where(gaps, np.inf, block.signals + 0)[counted]
             seen.update(signals.view(f"V{signals.itemsize * self.dim}").ravel().tolist())
         return min(len(seen), most)
+
+    def codebook(self, weights: Array, capacity: int = 0) -> Codebook:
+        """Return a codebook for these signals that holds `weights`, with room for `capacity`."""
+        self.check_size(capacity)
+        spaced = np.arange(0, self.rows.count, self.rows.count // 64 + 1)
+        return Codebook.of(weights, self.rows.take(spaced).signals, capacity)
+
+    def relative_weights(self, block: Block) -> Array:
+        """Return each signal's row weight over the mean row weight; ones if there are none."""
+        if block.row_weights is None:
+            return np.ones(len(block))
+        return block.row_weights / self._mean_row_weight
+
+    @cached_property
+    def _mean_row_weight(self) -> float:
+        total = self.rows.fold(lambda leaf: leaf.masses.sum(), np.add)
+        return total / self.rows.count
 
     def default_units(self) -> int:
         """Return about 5 sqrt(rows), capped; 100 for a generated distribution."""

@@ -1,10 +1,11 @@
-"""Kohonen's online rule."""
+"""Kohonen's map, trained signal by signal."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from somsim.plugin import Array, Block, Layout, OnlineLearner, Setup, scheduled
+from somsim.plugin import Array, Block, Layout, OnlineLearner, Setup, scheduled, weighted_rate
+from somsim_plugins.models.kohonen_rule import KohonenRule
 
 if TYPE_CHECKING:
     from somsim_plugins.models.kfm import KFM
@@ -16,26 +17,32 @@ class OnlineKFM(OnlineLearner):
     cuttable = True
 
     def __init__(self, options: "KFM", layout: Layout, weights: Array, setup: Setup) -> None:
-        assert options.signals
-        self.options, self.layout, self.weights = options, layout, weights
+        assert options.signals and options.rate and options.sigma
+        self.options, self._layout, self._setup = options, layout, setup
+        self._ends = {"rate": options.rate, "sigma": options.sigma}
+        self._rule = KohonenRule(layout, options.neighbourhood)
+        self.book = setup.codebook(weights)
         self.length, self.seen = options.signals, 0
 
+    @property
+    def weights(self) -> Array:
+        return self.book.weights
+
+    @property
+    def layout(self) -> Layout:
+        return self._layout
+
     def learn(self, block: Block) -> None:
-        for signal in block.signals:
-            now = self.status()
-            steps = np.nan_to_num(signal - self.weights)
-            g = self.layout.distances([(steps**2).sum(axis=1).argmin()])[0]
-            if self.options.neighbourhood == "bubble":
-                h = g <= now["sigma"]
-            else:
-                h = np.exp(-0.5 * (g / now["sigma"]) ** 2)
-            self.weights += now["rate"] * h[:, None] * steps
-            self.seen += 1
+        fractions = np.arange(block.first, block.first + len(block), dtype=float) / self.length
+        rates, sigmas = self._scheduled(fractions).values()
+        if block.row_weights is not None:
+            rates = weighted_rate(rates, self._setup.relative_weights(block))
+        self._rule.apply(self.book, block.signals, rates, sigmas)
+        self.seen += len(block)
 
     def status(self) -> dict[str, float]:
-        options, fraction = self.options, self.seen / self.length
-        assert options.rate and options.sigma
-        return {
-            "rate": scheduled(options.rate, options.schedule, fraction),
-            "sigma": scheduled(options.sigma, options.schedule, fraction),
-        }
+        return self._scheduled(self.seen / self.length)
+
+    def _scheduled(self, fraction: Array | float) -> dict[str, Any]:
+        schedule = self.options.schedule
+        return {name: scheduled(ends, schedule, fraction) for name, ends in self._ends.items()}

@@ -1,0 +1,316 @@
+"""The weights of an online model, and the operations that its kernel applies to them.
+
+    @kernel
+    def compete(book, signals, rate):
+        for signal in signals:
+            winner, error = nearest(book, signal)
+            move(book, winner, rate)
+
+A search presents a signal, and the moves that follow go toward it. Distances and moves skip its
+gaps. Errors are squared distances, and a tie goes to the lowest unit. A unit keeps its number until
+it is removed. Unit numbers are not checked.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba.extending import register_jitable
+
+from somsim.arrays import Array, aligned
+from somsim.kernels import unit_tree
+from somsim.kernels.jit import inlined, subroutine
+from somsim.kernels.unit_tree import UnitTree
+from somsim.kernels.vectors import (
+    TILE,
+    absolute,
+    first_at_most,
+    load_tile,
+    lowest,
+    minimum,
+    multiply_add,
+    splat_tile,
+    store,
+    tile_numbers,
+    where_less,
+)
+
+_FARTHEST = 2.0**50  # scaled coordinates stop here, so that squared distances stay finite
+# Places in `counts`
+_END, _FREE, _SWEEPS, _BACKWARDS = range(4)
+
+
+class Codebook(NamedTuple):
+    """Weights laid out for vector search. Make one with `of`; the fields are private."""
+
+    tiles: Array
+    """(tiles, dim, TILE), centred and scaled. An empty lane holds NaN, which never wins."""
+    frame: Array
+    """The centre, then the scale (a power of two) and its inverse."""
+    signal: Array
+    """The latest signal with 0 for a gap, then -1 for a value and 0 for a gap; then the same for
+    the signal before. So `w * signal[1] + signal[0]` is the step from w, with gaps skipped."""
+    errors: Array
+    free: Array
+    counts: Array
+    tree: UnitTree
+
+    @classmethod
+    def of(cls, weights: Array, sample: Array | None = None, capacity: int = 0) -> "Codebook":
+        """Hold (units, dim) weights, with room for `capacity` units.
+
+        `sample` is a few typical signals. Give it unless the weights themselves show where the
+        signals lie and how far they spread, since float32 is spent on that region.
+        """
+        weights = np.asarray(weights, np.float64)
+        units, dim = weights.shape
+        capacity = max(capacity, units)
+        frame = _frame(weights, weights if sample is None else np.asarray(sample, np.float64))
+        tiles = aligned((-(-capacity // TILE), dim, TILE))
+        tiles.fill(np.nan)
+        unit = np.arange(units)
+        scaled = (weights - frame[:dim]) * frame[dim]
+        tiles[unit // TILE, :, unit % TILE] = scaled.clip(-_FARTHEST, _FARTHEST)
+        return cls(
+            tiles,
+            frame,
+            np.zeros((4, dim), np.float32),
+            aligned((len(tiles) * TILE,)),
+            np.arange(capacity - 1, -1, -1),
+            np.array([units, capacity - units, 0, 0]),
+            UnitTree.empty(capacity if capacity >= _tree_from(dim) else 0, dim),
+        )
+
+    @property
+    def units(self) -> Array:
+        """The numbers of the units, rising. Removals leave holes, which additions fill."""
+        present = np.ones(len(self.free), bool)
+        present[self.free[: self.counts[_FREE]]] = False
+        return np.flatnonzero(present)
+
+    @property
+    def weights(self) -> Array:
+        """A float64 copy of the weights, one row for each of `units`."""
+        unit = self.units
+        return self.tiles[unit // TILE, :, unit % TILE] * self.frame[-1:] + self.frame[:-2]
+
+    def per_unit(self) -> Array:
+        """Return float32 zeros, one for each unit and padded to whole tiles, to hold rates."""
+        return aligned(self.errors.shape)
+
+
+@register_jitable
+def _tree_from(dim: int) -> int:
+    """Return the units from which the tree beats a sweep, even on structureless data."""
+    return min(192 * dim, 8192)
+
+
+def _frame(weights: Array, sample: Array) -> Array:
+    # The median is the centre, because an outlier would drag the mean away from all other signals.
+    few = np.sort(sample[:: len(sample) // 64 + 1], axis=0)
+    centre = few[(few == few).sum(axis=0) // 2, np.arange(few.shape[1])]
+    centre = np.where(np.isnan(centre), weights[0], centre)
+    extent = max(np.fmax.reduce(np.abs(rows - centre), None) for rows in (weights, sample))
+    power = np.clip(np.frexp(extent or np.abs(centre).max())[1], -1000, 1000)
+    return np.append(centre, [2.0**-power, 2.0**power])
+
+
+@inlined
+def nearest(book: Codebook, signal: Array) -> tuple[int, float]:
+    """Present a signal. Return the winner and its error."""
+    winner, error, _, _ = _search(book, signal, np.bool_(False))
+    return winner, error
+
+
+@inlined
+def nearest_two(book: Codebook, signal: Array) -> tuple[int, float, int, float]:
+    """Present a signal. Return the winner, its error, the runner-up (-1 if none) and its error."""
+    return _search(book, signal, np.bool_(True))
+
+
+@inlined
+def all_errors(book: Codebook, signal: Array, out: Array) -> None:
+    """Present a signal, and write every unit's error to `out`: NaN for a removed unit."""
+    _present(book, signal)
+    for tile in range(_tiles_in_use(book)):
+        _measure(book, tile)
+    for unit in range(book.counts[_END]):
+        out[unit] = _unscaled(book, book.errors[unit])
+
+
+@inlined
+def move(book: Codebook, unit: int, rate: float) -> None:
+    """Move a unit by the share `rate` of the way to the presented signal."""
+    tiles, signal = book.tiles, book.signal
+    for j in range(tiles.shape[1]):
+        weight = tiles[unit // TILE, j, unit % TILE]
+        step = weight * signal[1, j] + signal[0, j]
+        tiles[unit // TILE, j, unit % TILE] = weight + np.float32(rate) * step
+    if unit_tree.is_usable(book.tree):
+        unit_tree.follow(book.tree, tiles, np.intp(unit))
+
+
+@inlined
+def move_all_and_search(book: Codebook, rates: Array, signal: Array) -> tuple[int, float]:
+    """Move every unit by its own rate, then do as `nearest` for the next signal, in one sweep.
+
+    `rates` comes from `Codebook.per_unit`. With all rates zero this starts a run of signals.
+    """
+    tiles, signals, dim = book.tiles, book.signal, book.tiles.shape[1]
+    for j in range(dim):
+        signals[2, j], signals[3, j] = signals[0, j], signals[1, j]
+    _present(book, signal)
+    count = _tiles_in_use(book)
+    # Sweeping to and fro starts with the tiles that are still in the cache.
+    backwards = book.counts[_BACKWARDS] = 1 - book.counts[_BACKWARDS]
+    for turn in range(count):
+        tile = count - 1 - turn if backwards else turn
+        rate = load_tile(rates, tile * TILE)
+        if dim > 4 and first_at_most(splat_tile(1e-37), absolute(rate)) == TILE:
+            _measure(book, tile)
+            continue
+        total = splat_tile(0)
+        for j in range(dim):
+            at = (tile * dim + j) * TILE
+            weight = load_tile(tiles, at)
+            step = multiply_add(weight, splat_tile(signals[3, j]), splat_tile(signals[2, j]))
+            weight = multiply_add(rate, step, weight)
+            store(tiles, at, weight)
+            step = multiply_add(weight, splat_tile(signals[1, j]), splat_tile(signals[0, j]))
+            total = multiply_add(step, step, total)
+        store(book.errors, tile * TILE, total)
+    book.counts[_SWEEPS] = 0
+    unit_tree.discard(book.tree)
+    winner, error = _least(book.errors, count)
+    return winner, _unscaled(book, error)
+
+
+@inlined
+def move_all(book: Codebook, rates: Array) -> None:
+    """Move every unit toward the presented signal. `rates` comes from `Codebook.per_unit`."""
+    tiles, signal, dim = book.tiles, book.signal, book.tiles.shape[1]
+    for tile in range(_tiles_in_use(book)):
+        rate = load_tile(rates, tile * TILE)
+        for j in range(dim):
+            at = (tile * dim + j) * TILE
+            weight = load_tile(tiles, at)
+            step = multiply_add(weight, splat_tile(signal[1, j]), splat_tile(signal[0, j]))
+            store(tiles, at, multiply_add(rate, step, weight))
+    book.counts[_SWEEPS] = 0
+    unit_tree.discard(book.tree)
+
+
+@inlined
+def add(book: Codebook, a: int, b: int, share: float) -> int:
+    """Add a unit at that share of the way from unit a to unit b. Return it, or -1 if full.
+
+    To put it elsewhere, present that place and move the unit with the rate 1.
+    """
+    tiles, counts = book.tiles, book.counts
+    if counts[_FREE] == 0:
+        return -1
+    counts[_FREE] -= 1
+    unit = book.free[counts[_FREE]]
+    counts[_END] = max(counts[_END], unit + 1)
+    for j in range(tiles.shape[1]):
+        start, end = tiles[a // TILE, j, a % TILE], tiles[b // TILE, j, b % TILE]
+        tiles[unit // TILE, j, unit % TILE] = start + share * (end - start)
+    if unit_tree.is_usable(book.tree):
+        unit_tree.insert(book.tree, unit, a)
+        unit_tree.follow(book.tree, tiles, unit)
+    return unit
+
+
+@inlined
+def remove(book: Codebook, unit: int) -> None:
+    """Remove a unit. The others keep their numbers."""
+    for j in range(book.tiles.shape[1]):
+        book.tiles[unit // TILE, j, unit % TILE] = np.nan
+    book.free[book.counts[_FREE]] = unit
+    book.counts[_FREE] += 1
+    if unit_tree.is_usable(book.tree):
+        unit_tree.erase(book.tree, unit)
+
+
+@inlined
+def size(book: Codebook) -> int:
+    """Return the number of units."""
+    return len(book.free) - book.counts[_FREE]
+
+
+@inlined
+def squared_distance(book: Codebook, a: int, b: int) -> float:
+    """Return the squared distance between two units."""
+    total = 0.0
+    for j in range(book.tiles.shape[1]):
+        step = np.float64(book.tiles[a // TILE, j, a % TILE]) - book.tiles[b // TILE, j, b % TILE]
+        total += step * step
+    return _unscaled(book, total)
+
+
+@inlined
+def _search(book: Codebook, signal: Array, two: bool) -> tuple[int, float, int, float]:
+    _present(book, signal)
+    counts, errors, tree = book.counts, book.errors, book.tree
+    if counts[_END] >= _tree_from(book.tiles.shape[1]) and not unit_tree.is_usable(tree):
+        # A model that moves all units between searches would never earn back a tree.
+        counts[_SWEEPS] += 1
+        if counts[_SWEEPS] > 64:
+            unit_tree.build(tree, book.tiles, counts[_END], errors)
+    if unit_tree.is_usable(tree):
+        first, least, second, next_least = unit_tree.search(tree, book.signal, two)
+    else:
+        count = _tiles_in_use(book)
+        for tile in range(count):
+            _measure(book, tile)
+        first, least = second, next_least = _least(errors, count)
+        if two:
+            errors[first] = np.inf
+            second, next_least = _least(errors, count)
+    if size(book) < 2:
+        second, next_least = -1, np.float32(np.inf)
+    return first, _unscaled(book, least), second, _unscaled(book, next_least)
+
+
+@inlined
+def _present(book: Codebook, signal: Array) -> None:
+    frame, out = book.frame, book.signal
+    dim = out.shape[1]
+    scale = frame[dim]
+    for j in range(dim):
+        value = (signal[j] - frame[j]) * scale
+        value = _FARTHEST if value > _FARTHEST else value
+        value = -_FARTHEST if value < -_FARTHEST else value
+        out[0, j] = value if value == value else 0.0
+        out[1, j] = -1.0 if value == value else 0.0
+
+
+@inlined
+def _measure(book: Codebook, tile: int) -> None:
+    dim, signal = book.tiles.shape[1], book.signal
+    total = splat_tile(0)
+    for j in range(dim):
+        weight = load_tile(book.tiles, (tile * dim + j) * TILE)
+        step = multiply_add(weight, splat_tile(signal[1, j]), splat_tile(signal[0, j]))
+        total = multiply_add(step, step, total)
+    store(book.errors, tile * TILE, total)
+
+
+@subroutine
+def _least(errors: Array, tiles: int) -> tuple[int, float]:
+    least, where, numbers = splat_tile(np.inf), splat_tile(0), tile_numbers()
+    for tile in range(tiles):
+        error = load_tile(errors, tile * TILE)
+        where, least = where_less(error, least, numbers, where), minimum(error, least)
+        numbers = numbers + splat_tile(TILE)
+    value = lowest(least)
+    return int(lowest(where_less(splat_tile(value), least, splat_tile(np.inf), where))), value
+
+
+@inlined
+def _tiles_in_use(book: Codebook) -> int:
+    return (book.counts[_END] + TILE - 1) // TILE
+
+
+@inlined
+def _unscaled(book: Codebook, error: float) -> float:
+    return error * book.frame[-1] * book.frame[-1]
