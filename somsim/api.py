@@ -106,6 +106,8 @@ def fit_scenario(
     data: Any, model: str | type[Model], seed: int | None, options: dict[str, Any]
 ) -> Scenario:
     """Return the scenario of one model on one table, sharing out the options between them."""
+    shared = {"seed": seed, "clusters": options.get("clusters")}
+    options = {key: value for key, value in options.items() if key not in shared}
     for_data = {key: value for key, value in options.items() if key in InMemory.model_fields}
     for_model = {key: value for key, value in options.items() if key not in for_data}
     if isinstance(data, str | os.PathLike):
@@ -119,7 +121,7 @@ def fit_scenario(
     )
     return Scenario.parse(
         {
-            "seed": seed,
+            **shared,
             "metrics": [],
             "history": History(points=0, metrics=[]),
             "distributions": {"data": distribution},

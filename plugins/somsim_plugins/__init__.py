@@ -46,6 +46,7 @@ def register_metrics() -> Iterable[type[Metric]]:
         damage,
         edges,
         hits,
+        labels,
         order,
         quantization,
         topographic_error,
@@ -60,3 +61,4 @@ def register_metrics() -> Iterable[type[Metric]]:
     yield from (order.TopographicProduct, order.GlobalOrder)
     yield from (damage.ErrorAfterLoss, damage.ChannelDistortion)
     yield tree_search.TreeSearchError
+    yield from (labels.Purity, labels.Accuracy, labels.PredictionError)

@@ -16,6 +16,7 @@ from somsim.engine.scoring import metric_columns, score
 from somsim.engine.training import Training
 from somsim.errors import PluginError, SomsimError
 from somsim.kernels.threads import thread_count
+from somsim.network.calibration import with_answers
 from somsim.plugin import Listener, Model, Setup, Trial
 from somsim.signals.seeds import new_seed, repeat_seed
 from somsim.signals.source import Source
@@ -111,14 +112,19 @@ class Experiment:
                 outcome.network, outcome.seconds = training.network(), training.seconds
                 outcome.history = recorder.points if recorder else []
                 outcome.outputs = training.learner.outputs() if folder else {}
-            trial = Trial(outcome.network, source.test(training.streamed), metrics, source.table)
+            assigned = bool(folder and source.table)
+            net = outcome.network = with_answers(outcome.network, source, hits=assigned)
+            if assigned or self.scenario.clusters:
+                net.arrays["clusters"] = net.clusters(self.scenario.clusters)
+            test = source.test(training.streamed)
+            trial = Trial(net, test, metrics, source.table, source.held_out)
             outcome.scores = score(trial, metrics)
             with blaming(run.distribution):
                 outcome.outputs |= run.distribution.outputs(trial)
         except (SomsimError, PluginError) as error:
             outcome.error = error
         if folder and outcome.network:
-            outcome.path = folder.write_run(outcome, source.table)
+            outcome.path = folder.write_run(outcome, source)
         return outcome
 
 

@@ -14,8 +14,7 @@ from somsim.engine.outcome import Outcome
 from somsim.engine.scenario import Scenario
 from somsim.errors import SomsimError
 from somsim.files import as_cell, whole, write_text
-from somsim.network.assignment import assignment
-from somsim.signals.table import Table
+from somsim.signals.source import Source
 
 _CLAIM = ".claim"
 
@@ -58,7 +57,7 @@ class Folder:
         described = scenario.replace(versions=versions).described()
         write_text(self.path / "scenario.toml", tomli_w.dumps(described))
 
-    def write_run(self, outcome: Outcome, table: Table | None) -> str:
+    def write_run(self, outcome: Outcome, source: Source) -> str:
         """Write a run's files, and return the path of its network within the folder."""
         run, net = outcome.run, outcome.network
         assert net is not None
@@ -70,8 +69,11 @@ class Folder:
         files = {f"outputs/{file}": content for file, content in files.items()}
         if outcome.history:
             files["history.csv"] = _columns(outcome.history)
-        if table is not None:
-            files["assignment.csv"] = assignment(net, table)
+        if source.table is not None:
+            from somsim.csv_files import write_csv
+            from somsim.network.assignment import assignment
+
+            write_csv(place / "assignment.csv", assignment(net, [source.table], source.held_out))
         for file, content in files.items():
             _write(place / file, content)
         return f"runs/{name}/network.npz"

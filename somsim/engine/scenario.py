@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, field_validator
 
 from somsim.errors import SomsimError
+from somsim.network.clusters import MAX_CLUSTERS
 from somsim.options import Options, Range, listed
 from somsim.plugin import Distribution, Metric, Model, Observer
 from somsim.plugin.distribution import SampleSize
@@ -43,6 +44,9 @@ class Scenario(Options):
     """How many fresh signals score a network on a generated distribution."""
     metrics: Metrics = DEFAULT_METRICS  # type: ignore[assignment]
     """What to measure on each trained network: kinds, or tables with a kind and options."""
+    clusters: Annotated[int, Range(1, MAX_CLUSTERS)] | None = None
+    """How many clusters to group the units into. Unset, a graph's own pieces, and on a grid the
+    number that separates the units best."""
     history: History = Field(default={}, validate_default=True)
     """What is recorded in the course of each run."""
     observers: Annotated[list[Observer], BeforeValidator(listed)] = Field(default=[])

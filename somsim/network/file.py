@@ -31,6 +31,7 @@ def save_network(net: Network, path: Path) -> None:
         "seed": net.seed,
         "model": net.model,
         "signals": net.signals,
+        "roles": net.roles,
     }
     arrays = {"header": np.array(json.dumps(header)), "scaled_weights": net.scaled_weights}
     arrays |= {"edges": net.edges} | _pack("scaling", net.scaling) | _pack("grid", net.layout.grid)
@@ -79,7 +80,8 @@ def _network(archive: Mapping[str, Array], path: Path) -> Network:
         raise ValueError("its grid does not match its weights")
     layout = Layout(units, archive["edges"], grid, header["layout"])
     described = (header[key] for key in ("columns", "seed", "model", "signals"))
-    return Network(weights, layout, scaling, *described, arrays=_group("arrays", archive))  # type: ignore[misc]
+    added = {"arrays": _group("arrays", archive), "roles": header["roles"]}
+    return Network(weights, layout, scaling, *described, **added)  # type: ignore[misc]
 
 
 def _pack(name: str, record: Any) -> dict[str, Array]:

@@ -7,8 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from somsim.arrays import Array
 from somsim.kernels.threads import thread_count
+from somsim.network.answers import Answers
+from somsim.network.calibration import calibrated
+from somsim.network.clusters import clusters
 from somsim.network.layout import Layout
 from somsim.network.tree import CodeTree
+from somsim.network.u_matrix import u_matrix
 from somsim.signals.passes import match
 from somsim.signals.reading import TableOptions, read_matching
 from somsim.signals.rows import Rows
@@ -17,6 +21,7 @@ from somsim.signals.table import Table
 
 if TYPE_CHECKING:
     import networkx
+    import polars
 
 
 @dataclass(eq=False, repr=False)
@@ -36,6 +41,8 @@ class Network:
     """How many signals it has learnt from."""
     arrays: dict[str, Array] = field(default_factory=dict)
     """What the model or a later step adds, by name."""
+    roles: dict[str, str] = field(default_factory=dict)
+    """The names of the training data's label, id, target and row_weights columns."""
 
     def __repr__(self) -> str:
         units, dim = self.scaled_weights.shape
@@ -61,6 +68,23 @@ class Network:
         """Tree search and progressive decoding, for a codebook that grew by doubling."""
         return CodeTree(self)
 
+    @property
+    def labels(self) -> Array | None:
+        """The commonest label among each unit's training rows, or ""; None if they had none."""
+        return self.arrays.get("labels")
+
+    def clusters(self, count: int | None = None) -> Array:
+        """Return the cluster of each unit, numbered from 0 for the largest.
+
+        Without `count` they are the stored ones, or else a graph's own pieces, or on a grid as
+        many as separate the units best.
+        """
+        return clusters(self, count)
+
+    def u_matrix(self, neighbours: int = 8) -> Array:
+        """Return each unit's mean distance to its neighbours: on a square sheet, 4 or 8."""
+        return u_matrix(self, neighbours)
+
     def read(self, data: Any, **options: Any) -> Table:
         """Read an array, a data frame or a file, with its columns in the network's order."""
         names = self.columns or [f"x{j + 1}" for j in range(self.scaled_weights.shape[1])]
@@ -75,6 +99,35 @@ class Network:
     def winners(self, data: Any, threads: int | None = None) -> Array:
         """Return the nearest unit for each row of raw data, or -1 for a row with no values."""
         return match(self.rows(self.read(data), threads), self.scaled_weights).winners
+
+    def classify(self, data: Any) -> Array:
+        """Return a label for each row of raw data, or "" where the network has none for it."""
+        return Answers(self, self.rows(self.read(data))).labels
+
+    def predict(self, data: Any) -> Array:
+        """Return the value of the `target` column that each row of raw data is expected to have."""
+        return Answers(self, self.rows(self.read(data))).predictions
+
+    def outlier_scores(self, data: Any) -> Array:
+        """Return each row's distance to its winner, times sqrt(columns / columns with a value)."""
+        return Answers(self, self.rows(self.read(data))).outlier_scores
+
+    def fill(self, data: Any) -> Array:
+        """Return the network's columns of raw data, with the winner's weight in each gap."""
+        table = self.read(data)
+        return Answers(self, self.rows(table)).filled(table.values)
+
+    def assign(self, data: Any, fill: bool = False, **options: Any) -> "polars.DataFrame":
+        """Return the table that `somsim apply` writes: all answers, a line for each row."""
+        import polars
+
+        from somsim.network.assignment import assignment
+
+        return polars.concat(assignment(self, [self.read(data, **options)], fill=fill))
+
+    def calibrated(self, data: Any, **options: Any) -> "Network":
+        """Return a copy whose units take their labels and targets from other rows."""
+        return calibrated(self, self.read(data, **options))
 
     def measure(self, metric: Any, data: Any, **options: Any) -> float:
         """Score the network on raw data, or raise `Undefined` with the reason why not.

@@ -2,6 +2,7 @@
 
 from somsim.arrays import Array
 from somsim.errors import SomsimError, Undefined
+from somsim.network.calibration import majority
 from somsim.network.grids import hex_layout, square_layout
 from somsim.network.layout import Grid, Layout
 from somsim.network.smoothing import Neighbourhood, smooth

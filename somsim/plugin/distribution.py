@@ -69,6 +69,8 @@ class Dataset(Distribution):
     """Bring each column to mean 0 and variance 1, to the range 0 to 1, or leave it."""
     holdout: Annotated[float, Range(0, 1, below=True)] = 0.0
     """The share of rows that is kept from training and used for scoring."""
+    holdout_seed: Annotated[int, Range(0, 2**63 - 1)] | None = None
+    """Draw one holdout for all repeats from this seed. Unset, each repeat draws its own."""
     order: Literal["shuffled", "given"] = "shuffled"
     """The order in which each epoch presents the rows."""
 
@@ -77,4 +79,6 @@ class Dataset(Distribution):
 
     def open(self, test_signals: int, threads: int) -> Callable[[int], Source]:
         shuffled = self.order == "shuffled"
-        return Population(self.read(), self.scale, self.holdout, shuffled, threads).source
+        return Population(
+            self.read(), self.scale, self.holdout, shuffled, threads, self.holdout_seed
+        ).source

@@ -9,6 +9,8 @@ import numpy as np
 from somsim.arrays import Array
 from somsim.errors import Undefined
 from somsim.kernels.search import Match
+from somsim.network.answers import Answers
+from somsim.network.calibration import Truth
 from somsim.plugin.base import Plugin
 from somsim.signals.passes import match
 from somsim.signals.rows import Block, Rows
@@ -39,10 +41,16 @@ class Trial:
     """
 
     def __init__(
-        self, net: "Network", rows: Rows, metrics: Sequence[Metric] = (), table: Table | None = None
+        self,
+        net: "Network",
+        rows: Rows,
+        metrics: Sequence[Metric] = (),
+        table: Table | None = None,
+        which: Array | None = None,
     ) -> None:
+        """`which` marks the table's rows that `rows` are, where they are not all of them."""
         self.net, self.weights, self.layout = net, net.scaled_weights, net.layout
-        self.rows, self.table = rows, table
+        self.rows, self.table, self._which = rows, table, which
         self.notes: list[str] = []
         """What a metric wants said beside its value, such as the size of its sample."""
         self._second = any(metric.needs_runners_up for metric in metrics)
@@ -56,7 +64,8 @@ class Trial:
         return match(self.rows, self.weights, self._second)
 
     @cached_property
-    def _valued(self) -> Array | slice:
+    def valued(self) -> Array | slice:
+        """Picks the rows that have values."""
         valued = self._match.winners >= 0
         if not valued.any():
             raise Undefined("no row has a value")
@@ -64,7 +73,7 @@ class Trial:
 
     @cached_property
     def _block(self) -> Block:
-        return self.rows.all().pick(self._valued)
+        return self.rows.all().pick(self.valued)
 
     @property
     def signals(self) -> Array:
@@ -79,14 +88,29 @@ class Trial:
     def targets(self) -> Array | None:
         return self._block.targets
 
+    @cached_property
+    def classes(self) -> tuple[Array, Array]:
+        """The distinct labels, and each row's place among them; -1 for a row without one."""
+        names, classes, *_ = Truth.of(self.rows, self.table, self._which)
+        if names is None or classes is None:
+            raise Undefined("the data has no `label` column")
+        if len(classes) != self.rows.count:
+            raise Undefined("labels are at hand only for the final score")
+        return names, classes[self.valued]
+
+    @cached_property
+    def answers(self) -> Answers:
+        """What the network says about all rows, those without values too."""
+        return Answers(self.net, self.rows, self._match)
+
     @property
     def winners(self) -> Array:
-        return self._match.winners[self._valued]
+        return self._match.winners[self.valued]
 
     @property
     def errors(self) -> Array:
         """The squared distance from each row to its winner."""
-        return self._match.errors[self._valued]
+        return self._match.errors[self.valued]
 
     @property
     def runners_up(self) -> Array:
@@ -96,7 +120,7 @@ class Trial:
         if self._match.runners_up is None:
             self._match = match(self.rows, self.weights, second=True)
         assert self._match.runners_up is not None
-        return self._match.runners_up[self._valued]
+        return self._match.runners_up[self.valued]
 
     @cached_property
     def hits(self) -> Array:

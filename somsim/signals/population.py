@@ -1,6 +1,7 @@
 """From a table to sources: the holdout is drawn first, and the scaling sees only the rest."""
 
 import threading
+from typing import Any
 
 import numpy as np
 
@@ -19,27 +20,36 @@ class Population:
     """Makes a table's source for any seed, preparing its rows once where seeds agree."""
 
     def __init__(
-        self, table: Table, scale: Scale, holdout: float, shuffled: bool, threads: int
+        self,
+        table: Table,
+        scale: Scale,
+        holdout: float,
+        shuffled: bool,
+        threads: int,
+        holdout_seed: int | None = None,
     ) -> None:
+        self._holdout_seed = holdout_seed
         self._table, self._scale, self._holdout = table, scale, holdout
         self._shuffled, self._threads = shuffled, threads
-        self._prepared: dict[int, tuple[Scaling, Rows, Rows | None]] = {}
+        self._prepared: dict[int, tuple[Scaling, Rows, Rows | None, Any]] = {}
         self._lock = threading.Lock()
 
     def source(self, seed: int) -> Source:
-        key = seed if self._holdout else 0
+        key = 0 if not self._holdout else seed if self._holdout_seed is None else self._holdout_seed
         with self._lock:
             if key not in self._prepared:
-                self._prepared = {key: self._prepare(seed)}
-            scaling, rows, held_out = self._prepared[key]
+                self._prepared = {key: self._prepare(key)}
+            scaling, rows, held_out, marks = self._prepared[key]
         held_out = held_out and held_out.fresh()
-        return TableSource(self._table, scaling, rows.fresh(), held_out, seed, self._shuffled)
+        source = TableSource(self._table, scaling, rows.fresh(), held_out, seed, self._shuffled)
+        source.held_out = marks
+        return source
 
     def _rows(self, block: Block) -> Rows:
         return Rows(block.signals, block.row_weights, block.targets, self._threads)
 
-    def _prepare(self, seed: int) -> tuple[Scaling, Rows, Rows | None]:
-        table = self._table
+    def _prepare(self, seed: int) -> tuple[Scaling, Rows, Rows | None, Any]:
+        table, marks = self._table, None
         rows, held_out = (
             self._rows(Block(table.values, 0, table.row_weights, _targets(table))),
             None,
@@ -52,9 +62,12 @@ class Population:
                 raise SomsimError(f"holdout: {self._holdout} of {rows.count} rows leaves no split")
             order = generator(seed, "holdout").permutation(rows.count)
             held_out, rows = (self._rows(rows.take(np.sort(p))) for p in np.split(order, [held]))
+            marks = np.zeros(len(order), bool)
+            marks[order[:held]] = True
         _check(rows.moments, table.columns)
         scaling = Scaling.fit(self._scale, rows.moments)
-        return scaling, self._scaled(rows, scaling), held_out and self._scaled(held_out, scaling)
+        held_out = held_out and self._scaled(held_out, scaling)
+        return scaling, self._scaled(rows, scaling), held_out, marks
 
     def _scaled(self, rows: Rows, scaling: Scaling) -> Rows:
         if scaling.kind == "none":
@@ -67,8 +80,7 @@ def _targets(table: Table) -> np.ndarray | None:
     """Return the numeric target, or else each label's place among the sorted labels."""
     if table.targets is not None or table.labels is None:
         return table.targets
-    names, classes = np.unique(table.labels, return_inverse=True)
-    return classes - int(names[0] == "")
+    return table.classes[1]
 
 
 def _check(moments: Moments, columns: list[str]) -> None:

@@ -24,6 +24,8 @@ class Source(ABC):
     """The training rows; of a generated distribution, a fixed sample."""
     table: Table | None = None
     """The data as it was read; None for a generated distribution."""
+    held_out: Array | None = None
+    """Marks the table's rows that `test` returns. `rows` are the others, in order."""
     _latest: Block | None = None
 
     @abstractmethod

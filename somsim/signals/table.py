@@ -1,7 +1,10 @@
 """A table of data as it was read: the numbers to train on, and what goes with each row."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from somsim.arrays import Array
 
@@ -24,3 +27,12 @@ class Table:
     """The other columns, by name."""
     notes: list[str] = field(default_factory=list)
     """What the reader decided, such as a column that it left out."""
+    roles: dict[str, str] = field(default_factory=dict)
+    """The name of the column that plays each part: label, id, target and row_weights."""
+
+    @cached_property
+    def classes(self) -> tuple[Array, Array]:
+        """The distinct labels in order, and each row's place among them; -1 for no label."""
+        assert self.labels is not None
+        names, places = np.unique(np.append(self.labels, ""), return_inverse=True)
+        return names[1:], places[:-1] - 1

@@ -1,0 +1,44 @@
+"""Writing large tables as CSV whose cells a spreadsheet shows and does not evaluate."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import polars as pl
+
+from somsim.files import as_cell, whole
+
+
+def write_csv(path: Path, frames: Iterable[pl.DataFrame]) -> None:
+    """Write consecutive parts of one table to a file, which appears whole or not at all."""
+    with whole(path) as file:
+        file.writelines(csv_chunks(frames))
+
+
+def csv_chunks(frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:
+    """Yield the header, and then the lines of each frame."""
+    for number, frame in enumerate(frames):
+        if number == 0:
+            header = io.StringIO()
+            csv.writer(header).writerow(map(as_cell, frame.columns))
+            yield header.getvalue().removesuffix("\r\n").encode() + b"\n"
+        lines = io.BytesIO()
+        cells = {str(place): _safe(column) for place, column in enumerate(frame)}
+        pl.DataFrame(cells).write_csv(lines, include_header=False)
+        yield lines.getvalue()
+
+
+def _safe(column: pl.Series) -> pl.Series:
+    """Do for a column what `as_cell` does for one cell."""
+    kind = column.dtype
+    if kind.is_numeric() or kind in (pl.Boolean, pl.Date, pl.Datetime, pl.Time):
+        return column
+    if kind.is_nested() or kind in (pl.Object, pl.Binary, pl.Duration):
+        column = pl.Series([None if cell is None else str(cell) for cell in column.to_list()])
+    text = column.cast(pl.String)
+    formulas = text.str.contains(r"^\s*[=+\-@]").fill_null(False)
+    if not formulas.any():
+        return text
+    formulas &= text.str.strip_chars().cast(pl.Float64, strict=False).is_null()
+    return ("'" + text).zip_with(formulas, text)
