@@ -36,7 +36,7 @@ class Source(ABC):
     def _block(self, first: int) -> Block:
         """Return the block that starts with signal `first`."""
 
-    @property
+    @cached_property
     def block_size(self) -> int:
         return max(1, min(2**13, 2**19 // self.dim))
 
