@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from somsim.engine.experiment import Experiment
-from somsim.engine.folder import Folder, refuse_if_used
+from somsim.engine.folder import Folder, refuse_if_used, with_recorded_seed
 from somsim.engine.results import Results
 from somsim.engine.scenario import History, Scenario, load_scenario
+from somsim.errors import SomsimError
 from somsim.network.network import Network
 from somsim.plugin import Dataset, Distribution, Listener, Model, Table, TableOptions, read_table
 from somsim.plugin.registry import Registry
@@ -34,6 +35,7 @@ def run(
     scenario: str | Path | Mapping[str, Any],
     out: str | Path | None = None,
     *,
+    resume: bool = False,
     jobs: int | None = None,
     threads: int | None = None,
     plugins: Iterable[str | Path] = (),
@@ -47,6 +49,8 @@ def run(
         A TOML file, or a dict of the same form.
     out
         A new or empty folder for the results. Without it nothing is written.
+    resume
+        Continue the runs in `out`, if it holds any, to the results of an unbroken run.
     jobs, threads
         How many runs go at once, and the threads that they share; by default, all cores.
     plugins
@@ -61,11 +65,16 @@ def run(
         holds them; if all fail, the first error is raised.
     """
     if out is not None:
-        refuse_if_used(Path(out))
+        refuse_if_used(Path(out), resume)
+    elif resume:
+        raise SomsimError("resume: give the folder of the stopped runs as `out`")
     registry = Registry(plugins) if plugins else None
-    experiment = Experiment(load_scenario(scenario, registry=registry), jobs, threads)
+    loaded = load_scenario(scenario, registry=registry)
+    if out is not None:
+        loaded = with_recorded_seed(loaded, Path(out))
+    experiment = Experiment(loaded, jobs, threads)
     experiment.check()
-    folder = None if out is None else Folder(Path(out), experiment.scenario)
+    folder = None if out is None else Folder(Path(out), experiment.scenario, resume)
     return _unless_all_failed(experiment.perform(folder, listeners))
 
 
@@ -134,6 +143,6 @@ def _unless_all_failed(results: Results) -> Results:
     errors = [outcome.error for outcome in results.outcomes if outcome.error]
     if len(errors) == len(results.outcomes):
         raise errors[0]
-    for outcome in results.failures:
-        warnings.warn(f"{outcome.run} failed: {outcome.error}", RuntimeWarning, stacklevel=3)
+    for failure in results.failure_lines():
+        warnings.warn(failure, RuntimeWarning, stacklevel=3)
     return results

@@ -12,6 +12,10 @@ class Undefined(SomsimError):
     """A metric has no value for this network. The message says why."""
 
 
+class Unwritable(SomsimError):
+    """A file cannot be written, as on a full disk."""
+
+
 class PluginError(RuntimeError):
     """A plugin raised an exception or returned something unusable."""
 

@@ -4,28 +4,45 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import IO
 
-from somsim.errors import SomsimError
+from somsim.errors import Unwritable
+
+DRAFTS = ".*.part"
+"""The names of files that are being written, or were when their process was killed."""
+
+_syncing = ContextVar("syncing", default=True)
+
+
+@contextmanager
+def synced(wait: bool) -> Iterator[None]:
+    """Say whether `whole` waits for the disk. If not, a file outlasts a kill but no power cut."""
+    token = _syncing.set(wait)
+    try:
+        yield
+    finally:
+        _syncing.reset(token)
 
 
 @contextmanager
 def whole(path: Path) -> Iterator[IO[bytes]]:
     """Open a binary file that takes the place of `path` only once it is complete."""
-    draft = path.with_name(f".{secrets.token_hex(6)}.part")
+    draft = path.with_name(DRAFTS.replace("*", secrets.token_hex(6)))
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("xb") as file:
                 yield file
-                file.flush()
-                os.fsync(file.fileno())
+                if _syncing.get():
+                    file.flush()
+                    os.fsync(file.fileno())
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise SomsimError(f"cannot write {path}: {error.strerror or error}") from None
+        raise Unwritable(f"cannot write {path}: {error.strerror or error}") from None
 
 
 def write_text(path: Path, text: str) -> None:

@@ -24,7 +24,7 @@ def check(
     scenario = load_scenario(file, settings or (), Registry(plugins or ()))
     with under(str(file)):
         experiment = Experiment(scenario)
-        checked = experiment.check()
+        checked = experiment.check(every=True)
     for run, model in checked:
-        say(f"{run.model_name} on {run.distribution_name}: {inline(model.described())}")
+        say(f"{run.model_label} on {run.distribution_label}: {inline(model.described())}")
     say(f"{file} is valid: {len(experiment.runs):,} runs.")

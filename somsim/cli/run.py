@@ -1,6 +1,9 @@
 """somsim run"""
 
 import json
+import shlex
+import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +16,8 @@ if TYPE_CHECKING:
     from somsim.engine.experiment import Experiment
     from somsim.engine.results import Results
 
+_RESULTS = Path("results")
+
 
 def run(
     scenario: Annotated[Path, typer.Argument(help="A TOML file.")],
@@ -23,6 +28,12 @@ def run(
     ] = None,
     plugins: Plugins = None,
     as_json: Json = False,
+    resume: Annotated[
+        bool,
+        typer.Option(
+            "--resume", help="Continue the runs in --out, or in the latest numbered folder."
+        ),
+    ] = False,
     dashboard: Dashboard = True,
     watch: Watch = False,
     report: Report = True,
@@ -30,36 +41,63 @@ def run(
     """Train every model of a scenario on every distribution, and score them."""
     from somsim.engine.blame import under
     from somsim.engine.experiment import Experiment
+    from somsim.engine.folder import latest_numbered, with_recorded_seed
     from somsim.engine.scenario import load_scenario
     from somsim.plugin.registry import Registry
 
-    prepare(out)
+    if resume:
+        out = out or latest_numbered(_RESULTS, scenario.stem)
+    prepare(out, resume)
     loaded = load_scenario(scenario, settings or (), Registry(plugins or ()))
+    if out:
+        loaded = with_recorded_seed(loaded, out)
     with under(str(scenario)):
         experiment = Experiment(loaded, jobs)
         experiment.check()
-    show(perform(experiment, out, scenario.stem, Shown(dashboard, watch, report)), as_json)
+    shown = Shown(dashboard, watch, report)
+    show(perform(experiment, out, scenario.stem, shown, resume, plugins or ()), as_json)
 
 
-def prepare(out: Path | None) -> None:
+def prepare(out: Path | None, resume: bool = False) -> None:
     """Refuse a used folder before any work, and arrange to explain a wait for the compiler."""
     from somsim.engine.folder import refuse_if_used
     from somsim.kernels.jit import on_first_compile
     from somsim.views.terminal import say
 
     if out is not None:
-        refuse_if_used(out)
+        refuse_if_used(out, resume)
     notice = "Compiling for this machine. Later runs start from the cache."
     on_first_compile(lambda: say(notice, "dim", stderr=True))
 
 
-def perform(experiment: "Experiment", out: Path | None, name: str, shown: Shown) -> "Results":
+def perform(
+    experiment: "Experiment",
+    out: Path | None,
+    name: str,
+    shown: Shown,
+    resume: bool = False,
+    plugins: Sequence[Path] = (),
+) -> "Results":
+    """Carry out the runs in their folder. If they are cut short, say how to go on."""
     from somsim.engine.folder import Folder
+    from somsim.engine.interrupts import Terminated
+    from somsim.errors import Unwritable
+    from somsim.views.terminal import say
 
     scenario = experiment.scenario
-    folder = Folder(out, scenario) if out else Folder.numbered(Path("results"), name, scenario)
-    with shown.following(experiment) as listener:
-        results = experiment.perform(folder, [listener])
+    folder = Folder(out, scenario, resume) if out else Folder.numbered(_RESULTS, name, scenario)
+    try:
+        with shown.following(experiment) as listener:
+            results = experiment.perform(folder, [listener])
+    except (KeyboardInterrupt, Terminated, Unwritable) as cause:
+        words = ["somsim", "run", folder.path / "scenario.toml", "--out", folder.path, "--resume"]
+        words += [word for plugin in plugins for word in ("--plugin", plugin)]
+        done = f"{len(folder.outcomes):,} of {len(experiment.runs):,} runs are finished"
+        advice = f"{done}. To continue:\n  {shlex.join(map(str, words))}"
+        if isinstance(cause, Unwritable):
+            raise Unwritable(f"{cause}. {advice}") from None
+        say(f"Stopped: {advice}", stderr=True)
+        sys.exit(cause.code if isinstance(cause, Terminated) else 130)
     shown.write_report(results)
     return results
 
@@ -67,17 +105,18 @@ def perform(experiment: "Experiment", out: Path | None, name: str, shown: Shown)
 def show(results: "Results", as_json: bool) -> None:
     """Print the results. Exit with 1 if a run failed, or 2 if all did by the user's mistake."""
     from somsim.errors import SomsimError
+    from somsim.views.ranking import ranking
     from somsim.views.summary import summary
     from somsim.views.terminal import console, say
 
     if as_json:
         print(json.dumps(results.rows, indent=2))
-    for part in summary(results):
-        console(stderr=as_json).print(part)
+    terminal = console(stderr=as_json)
+    for part in ranking(results, terminal.width) if results.swept else summary(results):
+        terminal.print(part)
     say(f"\nResults are in {results.folder}", stderr=as_json)
-    first_failures = {str(outcome.error): outcome for outcome in reversed(results.failures)}
-    for message, outcome in reversed(first_failures.items()):
-        say(f"Error: {outcome.run}: {message}", stderr=True)
+    for failure in results.failure_lines():
+        say(f"Error: {failure}", stderr=True)
     if results.failures:
         mistaken = all(isinstance(outcome.error, SomsimError) for outcome in results.outcomes)
         raise typer.Exit(2 if mistaken else 1)

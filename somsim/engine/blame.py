@@ -4,7 +4,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from somsim.errors import PluginError, SomsimError
+from somsim.errors import PluginError, SomsimError, Unwritable
 from somsim.options import BadOption
 from somsim.plugin.base import Plugin
 
@@ -29,5 +29,7 @@ def under(key: str) -> Iterator[None]:
     """Put the scenario's key in front of a user's mistake."""
     try:
         yield
+    except Unwritable:
+        raise
     except SomsimError as error:
         raise SomsimError(f"{key}{'.' if isinstance(error, BadOption) else ': '}{error}") from None

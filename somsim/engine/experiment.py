@@ -1,25 +1,29 @@
-"""A scenario with its data opened: its runs, and how each is carried out."""
+"""A scenario with its data opened: its runs, and the order in which they are carried out."""
 
+import copy
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from itertools import product
+from contextlib import suppress
+from functools import lru_cache
 
+from somsim.engine import inputs
+from somsim.engine.attempt import attempt, unscored
 from somsim.engine.blame import blaming, under
 from somsim.engine.folder import Folder
 from somsim.engine.interrupts import stoppable
-from somsim.engine.loop import Recorder, Stopped, train
-from somsim.engine.outcome import Outcome, Run, Scores
+from somsim.engine.jobs import in_parallel
+from somsim.engine.outcome import Outcome, Run
+from somsim.engine.plan import plan
 from somsim.engine.results import Results
 from somsim.engine.scenario import Scenario
-from somsim.engine.scoring import metric_columns, score
-from somsim.engine.training import Training
 from somsim.errors import PluginError, SomsimError
 from somsim.kernels.threads import thread_count
-from somsim.network.calibration import with_answers
-from somsim.plugin import Listener, Model, Setup, Trial
-from somsim.signals.seeds import new_seed, repeat_seed
+from somsim.plugin import Dataset, Listener, Model, Setup
+from somsim.signals.seeds import new_seed
 from somsim.signals.source import Source
+
+# Besides one for each name, this many variants of swept distributions stay open.
+_SPARE_VARIANTS = 4
 
 
 class Experiment:
@@ -28,116 +32,127 @@ class Experiment:
     def __init__(
         self, scenario: Scenario, jobs: int | None = None, threads: int | None = None
     ) -> None:
-        seed = new_seed() if scenario.seed is None else scenario.seed
-        self.scenario = scenario.replace(seed=seed)
-        plan = product(scenario.distributions, range(scenario.repeats), scenario.models)
-        self.runs = [
-            Run(
-                number,
-                model,
-                distribution,
-                repeat,
-                repeat_seed(seed, repeat),
-                scenario.models[model],
-                scenario.distributions[distribution],
-            )
-            for number, (distribution, repeat, model) in enumerate(plan)
-        ]
         if jobs is not None and jobs < 1:
             raise SomsimError(f"jobs: must be at least 1, not {jobs}")
-        threads = thread_count(threads)
-        self.jobs = min(jobs or threads, len(self.runs))
-        self._sources = {}
-        for name, distribution in scenario.distributions.items():
-            with under(f"distributions.{name}"), blaming(distribution):
-                share = max(1, threads // self.jobs)
-                self._sources[name] = distribution.open(scenario.test_signals, share)
+        self.threads = thread_count(threads)
+        self._most_jobs = jobs or self.threads
+        self._schedule(scenario)
+        self._distributions = {run.distribution_label: run.distribution for run in self.runs}
+        self._opened = lru_cache(len(scenario.distributions) + _SPARE_VARIANTS)(self._open)
+        self._opening = threading.Lock()
+
+    def _schedule(self, scenario: Scenario) -> None:
+        self.scenario = scenario if scenario.seed is not None else scenario.replace(seed=new_seed())
+        self.runs = plan(self.scenario)
+        self.jobs = min(self._most_jobs, len(self.runs))
+
+    def rescheduled(self, scenario: Scenario) -> "Experiment":
+        """Return the runs of another scenario of the same distributions, which stay open."""
+        other = copy.copy(self)
+        other._schedule(scenario)
+        return other
+
+    def _open(self, label: str) -> Callable[[int], Source] | Exception:
+        distribution = self._distributions[label]
+        try:
+            with blaming(distribution):
+                return distribution.open(self.scenario.test_signals, self.threads)
+        except (SomsimError, PluginError) as error:
+            return error
 
     def source(self, run: Run) -> Source:
+        """Return the signals of a run. Its data is read once for all models and repeats."""
+        with self._opening:
+            opened = self._opened(run.distribution_label)
         with under(f"distributions.{run.distribution_name}"), blaming(run.distribution):
-            return self._sources[run.distribution_name](run.seed)
+            if isinstance(opened, Exception):
+                raise opened.with_traceback(None)
+            return opened(run.seed)
 
-    def check(self) -> list[tuple[Run, Model]]:
+    def check(self, every: bool = False) -> list[tuple[Run, Model]]:
         """Fit each model's options to each distribution, so that mistakes show before any work.
 
-        A plugin's own fault is left for its runs to report.
+        Of a sweep one variant must fit, or with `every` all. Whatever else is wrong, such as a
+        plugin's own fault, is left for the runs to report.
         """
         checked = []
+        mistakes: dict[tuple[str, str], SomsimError] = {}
+        passed = set()
         for run in self.runs:
-            if run.repeat == 0:
-                try:
+            pairing = run.model_name, run.distribution_name
+            if run.repeat or (pairing in passed and not every):
+                continue
+            try:
+                with suppress(PluginError):
                     source = self.source(run)
                     with under(f"models.{run.model_name}"), blaming(run.model):
                         checked.append((run, run.model.resolve(Setup(source))))
-                except PluginError:
-                    continue
+                passed.add(pairing)
+            except SomsimError as error:
+                if every or not run.swept:
+                    raise
+                mistakes.setdefault(pairing, error)
+        for pairing, mistake in mistakes.items():
+            if pairing not in passed:
+                raise mistake
         return checked
 
     def perform(self, folder: Folder | None = None, listeners: Sequence[Listener] = ()) -> Results:
-        """Carry out every run. One that fails does not cost the others."""
+        """Carry out every run that the folder does not hold. A failure costs no other run."""
         listeners = [*listeners, *(observer.listener() for observer in self.scenario.observers)]
+        if folder is None:
+            with stoppable() as stop:
+                return self._perform(None, listeners, stop)
+        with folder:
+            folder.begin(self.runs, self._fingerprints())
+            with stoppable(saving=True) as stop:
+                results = self._perform(folder, listeners, stop)
+                folder.write_summary(results.ranking)
+        return results
+
+    def _perform(
+        self, folder: Folder | None, listeners: Sequence[Listener], stop: threading.Event
+    ) -> Results:
+        outcomes = dict(folder.outcomes) if folder else {}
         for listener in listeners:
             listener.planned(self.runs)
-        outcomes: list[Outcome] = []
+            for outcome in outcomes.values():
+                listener.finished(outcome)
 
         def work(run: Run) -> None:
-            outcome = self._attempt(run, folder, listeners, stop)
-            outcomes.append(outcome)
+            outcome = outcomes[run.number] = self._attempt(run, folder, listeners, stop)
             for listener in listeners:
                 listener.finished(outcome)
 
-        try:
-            with stoppable() as stop:
-                _in_parallel(work, self.runs, self.jobs, stop)
-        finally:
-            outcomes.sort(key=lambda outcome: outcome.run.number)
-            results = Results(self, outcomes, folder.path if folder else None)
-            if folder:
-                folder.write_results(results.rows)
-        return results
+        in_parallel(work, [run for run in self.runs if run.number not in outcomes], self.jobs, stop)
+        in_order = [outcomes[run.number] for run in self.runs]
+        return Results(self, in_order, folder.path if folder else None)
 
     def _attempt(
         self, run: Run, folder: Folder | None, listeners: Sequence[Listener], stop: threading.Event
     ) -> Outcome:
-        if stop.is_set():
-            raise Stopped
-        metrics, history = self.scenario.metrics, self.scenario.history
-        outcome = Outcome(run, scores=Scores(dict.fromkeys(metric_columns(metrics))))
         try:
             source = self.source(run)
-            with under(f"models.{run.model_name}"), blaming(run.model):
-                training = Training(run.model, source)
-                recorder = Recorder(history, training) if history.points else None
-                train(run, training, recorder, listeners, stop)
-                outcome.network, outcome.seconds = training.network(), training.seconds
-                outcome.history = recorder.points if recorder else []
-                outcome.outputs = training.learner.outputs() if folder else {}
-            assigned = bool(folder and source.table)
-            net = outcome.network = with_answers(outcome.network, source, hits=assigned)
-            if assigned or self.scenario.clusters:
-                net.arrays["clusters"] = net.clusters(self.scenario.clusters)
-            test = source.test(training.streamed)
-            trial = Trial(net, test, metrics, source.table, source.held_out)
-            outcome.scores = score(trial, metrics)
-            with blaming(run.distribution):
-                outcome.outputs |= run.distribution.outputs(trial)
         except (SomsimError, PluginError) as error:
-            outcome.error = error
-        if folder and outcome.network:
-            outcome.path = folder.write_run(outcome, source)
+            outcome, source = unscored(run, self.scenario, error), None
+        else:
+            source.use_threads(max(1, self.threads // self.jobs))
+            checkpoints = folder.checkpoints(run) if folder else None
+            outcome = attempt(
+                run, self.scenario, source, listeners, stop, checkpoints, folder is not None
+            )
+        if folder:
+            folder.write_run(outcome, source)
         return outcome
 
-
-def _in_parallel(
-    work: Callable[[Run], None], runs: list[Run], jobs: int, stop: threading.Event
-) -> None:
-    if jobs == 1:
-        for run in runs:
-            work(run)
-        return
-    with ThreadPoolExecutor(jobs, "somsim-run") as pool:
-        try:
-            list(pool.map(work, runs))
-        except BaseException:
-            stop.set()
-            raise
+    def _fingerprints(self) -> dict[str, str]:
+        paths = dict.fromkeys(inputs.input_paths(self.scenario))
+        found = {str(path): inputs.of_path(path) for path in paths}
+        for run in {run.distribution_label: run for run in self.runs if not run.repeat}.values():
+            data = run.distribution
+            if isinstance(data, Dataset) and not any(inputs.input_paths(data)):
+                with suppress(SomsimError, PluginError):
+                    table = self.source(run).table
+                    assert table is not None
+                    found[f"distributions.{run.distribution_label}"] = inputs.of_table(table)
+        return found

@@ -1,109 +1,197 @@
-"""The output folder, which one run claims and no other writes to."""
+"""The output folder, which one process claims and no other writes to."""
 
-import csv
-import io
 import itertools
 import platform
-import re
-from collections.abc import Iterable, Mapping
+import threading
+import time
+from contextlib import suppress
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from somsim.engine.outcome import Outcome
+from somsim.engine import journal, run_files
+from somsim.engine.checkpoint import PATIENCE, Checkpoints
+from somsim.engine.outcome import Outcome, Run, rows_of
+from somsim.engine.run_files import safe_name, write_rows
 from somsim.engine.scenario import Scenario
-from somsim.errors import SomsimError
-from somsim.files import as_cell, whole, write_text
+from somsim.errors import SomsimError, Unwritable
+from somsim.files import DRAFTS, synced, whole, write_text
 from somsim.signals.source import Source
 
-_CLAIM = ".claim"
+_LOCK = ".lock"
+# Past this, in all runs together, saved networks are read from their files when they are wanted.
+_HELD_BYTES = 2**28
+# Waiting for the disk would be most of a shorter run. If a power cut spoils its files, the
+# journal's record of their sizes has it run again.
+_WORTH_SYNCING_SECONDS = 1.0
 
 
 class Folder:
-    """Holds results.csv, scenario.toml, and under runs/ a folder for each run."""
+    """Holds results.csv, scenario.toml, the journal, and under runs/ a folder for each run.
 
-    def __init__(self, path: Path, scenario: Scenario) -> None:
-        """Claim `path`, which must be new or empty, and record the scenario in it."""
-        self.path = path
-        refuse_if_used(path)
+    The claim is a lock of the operating system, so it ends with the process however that ends.
+    """
+
+    def __init__(self, path: Path, scenario: Scenario, resume: bool = False) -> None:
+        """Claim `path`, which must be new, empty or resumed, and record the scenario in it."""
+        self.path, self._scenario = path, scenario.replace(versions=_versions())
+        self.outcomes: dict[int, Outcome] = {}
+        """The runs that have ended, by number."""
+        self._writing = threading.Lock()
+        self._listed, self._listing_due = -1, time.monotonic() + 1
+        refuse_if_used(path, resume)
+        self._claim = _claim(path)
         try:
-            path.mkdir(parents=True, exist_ok=True)
-            (path / _CLAIM).touch(exist_ok=False)
-        except FileExistsError:
-            raise SomsimError(f"another run is writing to {path}. Choose another folder.") from None
-        except OSError as error:
-            raise SomsimError(f"cannot create {path}: {error.strerror}") from None
-        self._write_scenario(scenario)
+            refuse_if_used(path, resume)
+            self._record_scenario()
+        except BaseException:
+            self._claim.release()
+            raise
 
     @classmethod
     def numbered(cls, parent: Path, name: str, scenario: Scenario) -> "Folder":
-        """Claim the first folder NAME-1, NAME-2, ... under `parent` that does not exist."""
-        for number in itertools.count(1):
+        """Claim the folder NAME-1, NAME-2, ... under `parent` that follows the latest."""
+        for number in itertools.count(max(_numbered(parent, name), default=0) + 1):
             path = parent / f"{safe_name(name)}-{number}"
-            try:
-                path.mkdir(parents=True)
-            except FileExistsError:
-                continue
-            except OSError as error:
-                raise SomsimError(f"cannot create {path}: {error.strerror}") from None
-            break
+            if _make(parent, path):
+                break
         return cls(path, scenario)
 
-    def _write_scenario(self, scenario: Scenario) -> None:
+    def _record_scenario(self) -> None:
         import tomli_w
 
-        versions = {name: version(name) for name in ("somsim", "numpy", "numba")}
-        versions["python"] = platform.python_version()
-        described = scenario.replace(versions=versions).described()
-        write_text(self.path / "scenario.toml", tomli_w.dumps(described))
+        described = self._scenario.recorded()
+        self._journal = journal.Journal(self.path, described)
+        if not (self.path / "scenario.toml").exists():
+            write_text(self.path / "scenario.toml", tomli_w.dumps(described))
 
-    def write_run(self, outcome: Outcome, source: Source) -> str:
-        """Write a run's files, and return the path of its network within the folder."""
-        run, net = outcome.run, outcome.network
-        assert net is not None
-        # The number keeps apart the names that differ only in case or in unsafe characters.
-        name = f"{run.number}-{safe_name(run.model_name)}-{safe_name(run.distribution_name)}"
-        place = self.path / "runs" / name
-        net.save(place / "network.npz")
-        files = {safe_name(file): content for file, content in outcome.outputs.items()}
-        files = {f"outputs/{file}": content for file, content in files.items()}
-        if outcome.history:
-            files["history.csv"] = _columns(outcome.history)
-        if source.table is not None:
-            from somsim.csv_files import write_csv
-            from somsim.network.assignment import assignment
+    def __enter__(self) -> Self:
+        return self
 
-            write_csv(place / "assignment.csv", assignment(net, [source.table], source.held_out))
-        for file, content in files.items():
-            _write(place / file, content)
-        return f"runs/{name}/network.npz"
+    def __exit__(self, kind: Any, *_: Any) -> None:
+        """List the runs that have ended, and give up the claim."""
+        try:
+            with suppress(*[Unwritable] if kind else []):
+                self._list_results(now=True)
+        finally:
+            self._claim.release()
 
-    def write_results(self, rows: list[dict[str, Any]]) -> None:
-        if rows:
-            _write(self.path / "results.csv", _columns(rows))
-        (self.path / _CLAIM).unlink()
+    def begin(self, runs: list[Run], fingerprints: dict[str, str]) -> None:
+        """Make sure that the inputs are the same as before, and find the finished runs."""
+        self._journal.confirm(fingerprints)
+        self._run_count = len(runs)
+        for number, entry in self._journal.runs.items():
+            if "error" not in entry and run_files.intact(self.path, entry):
+                self.outcomes[number] = run_files.outcome_of(self.path, runs[number], entry)
+        # What a kill left behind.
+        for draft in list(self.path.rglob(DRAFTS)):
+            draft.unlink()
+        for outcome in self.outcomes.values():
+            self._checkpoint(outcome.run).unlink(missing_ok=True)
+
+    def _checkpoint(self, run: Run) -> Path:
+        return self.path / run_files.place(run) / "checkpoint.npz"
+
+    def checkpoints(self, run: Run) -> Checkpoints:
+        path, latest = self._checkpoint(run), None
+        with suppress(OSError):
+            latest = path.read_bytes()
+
+        def keep(checkpoint: bytes) -> None:
+            with whole(path) as file:
+                file.write(checkpoint)
+            self._list_results()
+
+        return Checkpoints(latest, keep, self._scenario.checkpoint_seconds)
+
+    def write_run(self, outcome: Outcome, source: Source | None) -> None:
+        """Write the files of a run that has ended, and then enter it in the journal."""
+        with synced((outcome.seconds or 0) > _WORTH_SYNCING_SECONDS):
+            entry = run_files.write(self.path, outcome, source)
+        with self._writing:
+            self._journal.add(entry)
+            self.outcomes[outcome.run.number] = outcome
+        if outcome.path:
+            if entry["files"][outcome.path] * self._run_count > _HELD_BYTES:
+                outcome.kept, outcome.outputs = self.path.absolute() / outcome.path, {}
+            self._checkpoint(outcome.run).unlink(missing_ok=True)
+        self._list_results()
+
+    def _list_results(self, now: bool = False) -> None:
+        with self._writing:
+            began = time.monotonic()
+            if len(self.outcomes) not in (0, self._listed) and (now or began >= self._listing_due):
+                ended = [self.outcomes[number] for number in sorted(self.outcomes)]
+                write_rows(self.path / "results.csv", rows_of(ended))
+                self._listed = len(ended)
+                self._listing_due = began + max(1, PATIENCE * (time.monotonic() - began))
+
+    def write_summary(self, rows: list[dict[str, Any]]) -> None:
+        write_rows(self.path / "summary.csv", rows)
 
 
-def refuse_if_used(path: Path) -> None:
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise SomsimError(f"{path} is not an empty folder, and is left as it is. Choose another.")
+def refuse_if_used(path: Path, resume: bool = False) -> None:
+    """Refuse a folder that holds anything, unless it is one of ours and is to be resumed."""
+    try:
+        if not path.exists() or all(f.name == _LOCK or f.match(DRAFTS) for f in path.iterdir()):
+            return
+    except NotADirectoryError:
+        raise SomsimError(f"{path} is a file, not a folder. Choose another.") from None
+    except OSError as error:
+        raise SomsimError(f"cannot use {path}: {error.strerror}") from None
+    ours = (path / journal.NAME).is_file()
+    if not (ours and resume):
+        lacking = " and holds no runs to resume" * resume
+        remedy = "Choose another" + ", or continue its runs with --resume" * ours
+        raise SomsimError(f"{path} is not an empty folder{lacking}. It is left as it is. {remedy}.")
 
 
-def safe_name(name: str) -> str:
-    """Return a form of a user's name that is one harmless file name on any system."""
-    return re.sub(r"[^\w.-]+", "_", name)[:50].strip(".") or "_"
+def with_recorded_seed(scenario: Scenario, path: Path) -> Scenario:
+    """Give an unseeded scenario the seed that was drawn when the folder was started."""
+    recorded = journal.recorded_scenario(path) if scenario.seed is None else None
+    return scenario.replace(seed=recorded["seed"]) if recorded else scenario
 
 
-def _columns(rows: list[dict[str, Any]]) -> dict[str, list[Any]]:
-    names = dict.fromkeys(name for row in rows for name in row)
-    return {name: [row.get(name) for row in rows] for name in names}
+def latest_numbered(parent: Path, name: str) -> Path | None:
+    folders = _numbered(parent, name)
+    return folders[max(folders)] if folders else None
 
 
-def _write(path: Path, content: bytes | str | Mapping[str, Iterable[Any]]) -> None:
-    if isinstance(content, Mapping):
-        text = io.StringIO()
-        for line in itertools.chain([content], zip(*content.values(), strict=True)):
-            csv.writer(text).writerow([as_cell(c) if isinstance(c, str) else c for c in line])
-        content = text.getvalue()
-    with whole(path) as file:
-        file.write(content.encode() if isinstance(content, str) else content)
+def _numbered(parent: Path, name: str) -> dict[int, Path]:
+    ends = ((p.name.removeprefix(f"{safe_name(name)}-"), p) for p in parent.glob("*-*"))
+    return {int(end): path for end, path in ends if end.isdecimal()}
+
+
+def _make(parent: Path, path: Path) -> bool:
+    """Create a folder, and tell whether it is new."""
+    try:
+        parent.mkdir(parents=True, exist_ok=True)
+        with suppress(FileExistsError):
+            path.mkdir()
+            return True
+    except OSError as error:
+        raise SomsimError(f"cannot create {path}: {error.strerror}") from None
+    return False
+
+
+def _claim(path: Path) -> Any:
+    import locket
+
+    _make(path.parent, path)
+    claim = locket.lock_file(str(path.resolve() / _LOCK), timeout=0)
+    try:
+        claim.acquire()
+    except locket.LockError:
+        raise SomsimError(
+            f"another run is writing to {path}. Wait for it, or choose another folder."
+        ) from None
+    except OSError as error:
+        raise SomsimError(f"cannot write to {path}: {error.strerror}") from None
+    return claim
+
+
+@cache
+def _versions() -> dict[str, str]:
+    versions = {name: version(name) for name in ("somsim", "numpy", "numba")}
+    return versions | {"python": platform.python_version()}

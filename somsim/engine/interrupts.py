@@ -1,4 +1,4 @@
-"""Ctrl-C as a request to stop. Raised inside a kernel, it would surface as SystemError."""
+"""Ctrl-C and SIGTERM as requests to stop. Raised in a kernel, they would be a SystemError."""
 
 import signal
 import threading
@@ -8,31 +8,48 @@ from typing import Any
 
 from somsim.engine.loop import Stopped
 
+_USUAL: dict[int, Any] = {
+    signal.SIGINT: signal.default_int_handler,
+    signal.SIGTERM: signal.SIG_DFL,
+}
+
+
+class Terminated(SystemExit):
+    """SIGTERM stopped the runs. Uncaught, it ends the program with the shell's usual status."""
+
 
 @contextmanager
-def stoppable() -> Iterator[threading.Event]:
+def stoppable(saving: bool = False) -> Iterator[threading.Event]:
     """Yield a flag that Ctrl-C sets, and raise KeyboardInterrupt once the work has heeded it.
 
-    A second Ctrl-C does not wait. A program that has its own handler keeps it.
+    With `saving`, SIGTERM waits for the work too. A second signal does not wait, and a program
+    that has its own handler keeps it.
     """
     stop = threading.Event()
+    heard: list[int] = []
+    ours = [
+        number
+        for number in (_USUAL if saving else [signal.SIGINT])
+        if threading.current_thread() is threading.main_thread()
+        and signal.getsignal(number) is _USUAL[number]
+    ]
 
-    def request(*_: Any) -> None:
+    def give_back() -> None:
+        for number in ours:
+            signal.signal(number, _USUAL[number])
+
+    def request(number: int, _: Any) -> None:
+        heard.append(number)
         stop.set()
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+        give_back()
 
-    ours = (
-        threading.current_thread() is threading.main_thread()
-        and signal.getsignal(signal.SIGINT) is signal.default_int_handler
-    )
-    if ours:
-        signal.signal(signal.SIGINT, request)
+    for number in ours:
+        signal.signal(number, request)
     try:
         yield stop
     except Stopped:
-        raise KeyboardInterrupt from None
+        stop.set()
     finally:
-        if ours:
-            signal.signal(signal.SIGINT, signal.default_int_handler)
+        give_back()
     if stop.is_set():
-        raise KeyboardInterrupt
+        raise Terminated(128 + signal.SIGTERM) if signal.SIGTERM in heard else KeyboardInterrupt

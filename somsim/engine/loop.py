@@ -3,10 +3,10 @@
 import threading
 import time
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
+from somsim.engine.checkpoint import Checkpoints
 from somsim.engine.outcome import Run
 from somsim.engine.scenario import History
 from somsim.engine.scoring import score
@@ -28,7 +28,7 @@ class Recorder:
     def __init__(self, options: History, training: Training) -> None:
         self.options, self.training = options, training
         self.every = max(1, -(-training.learner.length // options.points))
-        self.points: list[dict[str, Any]] = []
+        self.points = training.history
 
     @property
     def due(self) -> int:
@@ -61,6 +61,7 @@ def train(
     recorder: Recorder | None,
     listeners: Sequence[Listener],
     stop: threading.Event,
+    checkpoints: Checkpoints | None = None,
 ) -> None:
     """Take a training to its end, or raise `Stopped` between two chunks."""
     stride = 256
@@ -71,7 +72,10 @@ def train(
             listener.progressed(run, training)
         if training.finished:
             return
-        if stop.is_set():
+        stopping = stop.is_set()
+        if checkpoints:
+            checkpoints.offer(training, stopping)
+        if stopping:
             raise Stopped
         events = [stride, recorder and recorder.due - training.step]
         events += [listener.stride(run, training) for listener in listeners]

@@ -1,10 +1,23 @@
 """A run, and what came of it."""
 
+import json
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
+from somsim.network.file import load_network
 from somsim.network.network import Network
 from somsim.plugin import Distribution, Model
+
+COLUMNS = (
+    *("model", "distribution", "repeat", "seed", "units", "signals", "seconds", "network"),
+    *("error", "rank", "runs", "failed"),
+)
+"""The columns of the results and their summary, besides swept options and metrics."""
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 @dataclass(frozen=True)
@@ -18,9 +31,14 @@ class Run:
     seed: int
     model: Model
     distribution: Distribution
+    model_label: str
+    """The name, and in a sweep the values that set this variant apart."""
+    distribution_label: str
+    swept: dict[str, Any]
+    """The value of every option that the scenario sweeps, by column; None if this run's is not."""
 
     def __str__(self) -> str:
-        return f"{self.model_name} on {self.distribution_name}, repeat {self.repeat}"
+        return f"{self.model_label} on {self.distribution_label}, repeat {self.repeat}"
 
 
 @dataclass
@@ -35,7 +53,10 @@ class Scores:
 @dataclass
 class Outcome:
     run: Run
-    network: Network | None = None
+    kept: Network | Path | None = None
+    """The network, or its file where it is not held in memory."""
+    units: int | None = None
+    signals: int | None = None
     seconds: float | None = None
     """The time spent training, without compiling, scoring and observers."""
     scores: Scores = field(default_factory=Scores)
@@ -46,16 +67,30 @@ class Outcome:
     """Of the network file, within the output folder."""
     error: Exception | None = None
 
+    @property
+    def network(self) -> Network | None:
+        """The trained network; None where training failed."""
+        return load_network(self.kept) if isinstance(self.kept, Path) else self.kept
+
     def row(self) -> dict[str, Any]:
         """Return the line of the results table."""
-        run, net = self.run, self.network
+        run = self.run
         return {
             "model": run.model_name,
             "distribution": run.distribution_name,
             "repeat": run.repeat,
             "seed": run.seed,
-            "units": net and net.layout.size,
-            "signals": net and net.signals,
+            "units": self.units,
+            "signals": self.signals,
             "seconds": self.seconds,
             "network": self.path,
-        } | self.scores.values
+            **run.swept,
+            **self.scores.values,
+        }
+
+
+def rows_of(outcomes: list[Outcome]) -> list[dict[str, Any]]:
+    """Return the results table. It has the column `error` if any run failed."""
+    if not any(outcome.error for outcome in outcomes):
+        return [outcome.row() for outcome in outcomes]
+    return [outcome.row() | {"error": outcome.error and str(outcome.error)} for outcome in outcomes]

@@ -1,12 +1,15 @@
 """The results of a scenario, run by run and in summary."""
 
+import math
 import operator
 import statistics
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from somsim.engine.outcome import Outcome
+from somsim.engine.outcome import Outcome, Run, rows_of
 from somsim.engine.scenario import Scenario
 from somsim.engine.scoring import metric_columns
 from somsim.network.network import Network
@@ -37,8 +40,20 @@ class Pairing(NamedTuple):
 
     distribution: str
     model: str
+    """Like `distribution`, the name and any swept values."""
     outcomes: list[Outcome]
     cells: dict[str, Cell]
+    rank: int | None = None
+    """Its place on its distribution, where `Results.ranked` has given it one."""
+
+    @property
+    def run(self) -> Run:
+        """The first of its runs."""
+        return self.outcomes[0].run
+
+    @property
+    def failed(self) -> int:
+        return sum(outcome.error is not None for outcome in self.outcomes)
 
 
 @dataclass(repr=False)
@@ -58,7 +73,7 @@ class Results:
     @property
     def rows(self) -> list[dict[str, Any]]:
         """A dict for each run, as in results.csv. An undefined value is None."""
-        return [outcome.row() for outcome in self.outcomes]
+        return rows_of(self.outcomes)
 
     @property
     def networks(self) -> list[Network | None]:
@@ -69,20 +84,88 @@ class Results:
     def failures(self) -> list[Outcome]:
         return [outcome for outcome in self.outcomes if outcome.error]
 
+    def failure_lines(self, most: int = 10) -> list[str]:
+        """Return a line for each different error, which names the first run that it ended."""
+        by_message: dict[str, list[Outcome]] = {}
+        for outcome in self.failures:
+            by_message.setdefault(str(outcome.error), []).append(outcome)
+        lines = [
+            f"{first.run}{f' and {len(others):,} more' * bool(others)} failed: {message}"
+            for message, (first, *others) in by_message.items()
+        ]
+        rest = f"{len(self.failures):,} runs failed in all. The column `error` says why."
+        return lines[:most] + [rest] * (len(lines) > most)
+
     def summary(self) -> list[Pairing]:
         """Return the mean and spread of each column, for each pairing."""
+        return list(self._pairings)
+
+    @cached_property
+    def _pairings(self) -> list[Pairing]:
         groups: dict[tuple[str, str], list[Outcome]] = {}
         for outcome in self.outcomes:
-            key = outcome.run.distribution_name, outcome.run.model_name
+            key = outcome.run.distribution_label, outcome.run.model_label
             groups.setdefault(key, []).append(outcome)
         metrics = metric_columns(self.scenario.metrics)
         columns = ["units", "signals", "seconds", *metrics]
         pairings = [Pairing(*key, group, _cells(group, columns)) for key, group in groups.items()]
-        for name in dict.fromkeys(pairing.distribution for pairing in pairings):
-            rivals = [pairing.cells for pairing in pairings if pairing.distribution == name]
+        for _, group in groupby(pairings, lambda pairing: pairing.distribution):
+            rivals = [pairing.cells for pairing in group]
             for column, metric in metrics.items():
                 _mark_best(rivals, column, metric.better)
         return pairings
+
+    @property
+    def swept(self) -> list[str]:
+        """The columns of the swept options."""
+        return list(self.experiment.runs[0].swept)
+
+    @property
+    def ranked_by(self) -> str | None:
+        """The first of the metrics by which one network is better than another."""
+        metrics = metric_columns(self.scenario.metrics).items()
+        return next((column for column, metric in metrics if metric.better != "neither"), None)
+
+    def ranked(self) -> list[Pairing]:
+        """Return the pairings from the best to the worst among their rivals.
+
+        Models are rivals on the same signals. Only where there is one model are the variants of
+        a distribution ranked, since their values may be in different units. A pairing that has no
+        value, or whose mean lacks a failed repeat, comes last and has no rank.
+        """
+        if (column := self.ranked_by) is None:
+            return self.summary()
+        measure = _BADNESS[metric_columns(self.scenario.metrics)[column].better]
+
+        def badness(pairing: Pairing) -> float:
+            mean = pairing.cells[column].mean
+            return math.inf if mean is None or pairing.failed else float(measure(mean))
+
+        alone = len({pairing.model for pairing in self._pairings}) == 1
+
+        def contest(pairing: Pairing) -> str:
+            return pairing.run.distribution_name if alone else pairing.distribution
+
+        ranked = []
+        for _, group in groupby(self._pairings, contest):
+            ranks: dict[float, int | None] = {math.inf: None}
+            for place, pairing in enumerate(sorted(group, key=badness), 1):
+                ranked.append(pairing._replace(rank=ranks.setdefault(badness(pairing), place)))
+        return ranked
+
+    @property
+    def ranking(self) -> list[dict[str, Any]]:
+        """A dict for each pairing, as in summary.csv: its rank, means and standard deviations."""
+        rows = []
+        for pairing in self.ranked():
+            run = pairing.run
+            row = {"rank": pairing.rank, "model": run.model_name}
+            row |= {"distribution": run.distribution_name, **run.swept}
+            row |= {"runs": len(pairing.outcomes), "failed": pairing.failed}
+            for column, cell in pairing.cells.items():
+                row |= {column: cell.mean, f"{column}_sd": cell.spread}
+            rows.append(row)
+        return rows
 
 
 def _cells(outcomes: list[Outcome], columns: list[str]) -> dict[str, Cell]:

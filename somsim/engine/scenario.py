@@ -6,16 +6,18 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from somsim.engine.sweep import Sweepable, combinations
 from somsim.errors import SomsimError
 from somsim.network.clusters import MAX_CLUSTERS
-from somsim.options import Options, Range, listed
+from somsim.options import NonNegative, Options, Range, listed
 from somsim.plugin import Distribution, Metric, Model, Observer
 from somsim.plugin.distribution import SampleSize
 from somsim.plugin.registry import Registry
 
 DEFAULT_METRICS = ["quantization_error", "topographic_error", "explained_variance", "dead_units"]
+MAX_RUNS = 100_000
 
 Metrics = Annotated[list[Metric], BeforeValidator(listed), Field(validate_default=True)]
 
@@ -38,7 +40,7 @@ class Scenario(Options):
     """A heading for the summary and the report."""
     seed: Annotated[int, Range(0, 2**63 - 1)] | None = None
     """Decides every random number. Unset, one is drawn and recorded."""
-    repeats: Annotated[int, Range(1, 100_000)] = 1
+    repeats: Annotated[int, Range(1, MAX_RUNS)] = 1
     """How often each pairing runs. Within a repeat all models see the same signals."""
     test_signals: SampleSize = 5000
     """How many fresh signals score a network on a generated distribution."""
@@ -51,10 +53,12 @@ class Scenario(Options):
     """What is recorded in the course of each run."""
     observers: Annotated[list[Observer], BeforeValidator(listed)] = Field(default=[])
     """Plugins that are told how the runs go."""
-    distributions: dict[str, Distribution]
-    """Where the signals come from, by name."""
-    models: dict[str, Model]
-    """What to train, by name."""
+    checkpoint_seconds: NonNegative = 10
+    """How often a run in progress is saved to the output folder, so that it can be resumed."""
+    distributions: dict[str, Annotated[Distribution, Sweepable]]
+    """Where the signals come from, by name. Any option may be `{ sweep = [...] }`."""
+    models: dict[str, Annotated[Model, Sweepable]]
+    """What to train, by name. Any option may be `{ sweep = [...] }`."""
     versions: dict[str, str] | None = None
     """The software that ran a saved scenario. It is a record and has no effect."""
 
@@ -64,6 +68,29 @@ class Scenario(Options):
         if not isinstance(given, Mapping) or not given or isinstance(given.get("kind"), str):
             raise ValueError(f"must hold at least one named table, such as [{info.field_name}.a]")
         return given
+
+    @model_validator(mode="before")
+    @classmethod
+    def _not_too_many_runs(cls, given: Any) -> Any:
+        # Counted before the variants are made, which would take long.
+        if isinstance(given, Mapping):
+            repeats = given.get("repeats")
+            runs = repeats if isinstance(repeats, int | float) and repeats <= MAX_RUNS else 1
+            for named in (given.get("distributions"), given.get("models")):
+                runs *= sum(map(combinations, named.values())) if isinstance(named, Mapping) else 1
+            if runs > MAX_RUNS:
+                raise ValueError(
+                    f"{runs:,} runs are past the limit of {MAX_RUNS:,}. "
+                    "Sweep fewer values, lower `repeats`, or split the scenario."
+                )
+        return given
+
+    def recorded(self) -> dict[str, Any]:
+        """Return the scenario as it is saved, to run the same again from any folder.
+
+        Plugins keep only the options that were given, since a default written out may not apply.
+        """
+        return self.described() | self.described(only_given=True)
 
 
 def load_scenario(
@@ -95,6 +122,8 @@ def _with_settings(given: Mapping[str, Any], settings: Iterable[str]) -> dict[st
     result = dict(given)
     for setting in settings:
         *tables, last, value = parse_setting(setting)
+        if last == "sweep" and tables:
+            last, value = tables.pop(), {"sweep": value}
         place = result
         for key in tables:
             inner = place.get(key, {})

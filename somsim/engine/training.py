@@ -1,7 +1,7 @@
 """One learner and its place in the signal stream."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,6 +34,8 @@ class Training:
         self.streamed = 0
         """The number of the stream's next signal. A pass over all rows does not move it."""
         self.finished = False
+        self.history: list[dict[str, Any]] = []
+        """The points that a `Recorder` has measured so far."""
         self.seconds = work_clock() - began
 
     @property

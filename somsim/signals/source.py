@@ -33,6 +33,10 @@ class Source(ABC):
         """Return the rows on which to score a network that has seen `after` signals."""
 
     @abstractmethod
+    def use_threads(self, threads: int) -> None:
+        """Set how many threads the passes over its rows may take from now on."""
+
+    @abstractmethod
     def _block(self, first: int) -> Block:
         """Return the block that starts with signal `first`."""
 
@@ -97,6 +101,11 @@ class GeneratedSource(Source):
     def test(self, after: int = 0) -> Rows:
         return self._sample(self._test_signals, after, "test")
 
+    def use_threads(self, threads: int) -> None:
+        self._threads = threads
+        if "rows" in vars(self):
+            self.rows.threads = threads
+
     def _block(self, first: int) -> Block:
         return self._draw(np.arange(first, first + self.block_size), "signals", first)
 
@@ -120,6 +129,9 @@ class TableSource(Source):
 
     def test(self, after: int = 0) -> Rows:
         return self._held_out or self.rows
+
+    def use_threads(self, threads: int) -> None:
+        self.rows.threads = self.test().threads = threads
 
     def _block(self, first: int) -> Block:
         # A small table's epochs are shuffled many at a time, in spans at least a block long.
