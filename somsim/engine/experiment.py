@@ -131,10 +131,11 @@ class Experiment:
     def _attempt(
         self, run: Run, folder: Folder | None, listeners: Sequence[Listener], stop: threading.Event
     ) -> Outcome:
+        source = None
         try:
             source = self.source(run)
         except (SomsimError, PluginError) as error:
-            outcome, source = unscored(run, self.scenario, error), None
+            outcome = unscored(run, self.scenario, error)
         else:
             source.use_threads(max(1, self.threads // self.jobs))
             checkpoints = folder.checkpoints(run) if folder else None

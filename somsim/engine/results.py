@@ -159,7 +159,7 @@ class Results:
         rows = []
         for pairing in self.ranked():
             run = pairing.run
-            row = {"rank": pairing.rank, "model": run.model_name}
+            row: dict[str, Any] = {"rank": pairing.rank, "model": run.model_name}
             row |= {"distribution": run.distribution_name, **run.swept}
             row |= {"runs": len(pairing.outcomes), "failed": pairing.failed}
             for column, cell in pairing.cells.items():
