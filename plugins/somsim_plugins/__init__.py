@@ -7,9 +7,10 @@ from somsim.plugin import Distribution, Metric, Model, Topology, hookimpl
 
 @hookimpl
 def register_models() -> Iterable[type[Model]]:
-    from somsim_plugins.models import kfm, lbg, splitting
+    from somsim_plugins.models import gcs, gng, kfm, lbg, splitting, supervised_gcs
 
     yield kfm.KFM
+    yield from (gcs.GCS, gcs.GCS1, gcs.GCS2, supervised_gcs.SupervisedGCS, gng.GNG)
     yield lbg.LBG
     yield splitting.Splitting
 

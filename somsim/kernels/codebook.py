@@ -81,6 +81,10 @@ class Codebook(NamedTuple):
         )
 
     @property
+    def size(self) -> int:
+        return len(self.free) - int(self.counts[_FREE])
+
+    @property
     def units(self) -> Array:
         """The numbers of the units, rising. Removals leave holes, which additions fill."""
         present = np.ones(len(self.free), bool)
@@ -212,8 +216,8 @@ def add(book: Codebook, a: int, b: int, share: float) -> int:
     unit = book.free[counts[_FREE]]
     counts[_END] = max(counts[_END], unit + 1)
     for j in range(tiles.shape[1]):
-        start, end = tiles[a // TILE, j, a % TILE], tiles[b // TILE, j, b % TILE]
-        tiles[unit // TILE, j, unit % TILE] = start + share * (end - start)
+        start, stop = tiles[a // TILE, j, a % TILE], tiles[b // TILE, j, b % TILE]
+        tiles[unit // TILE, j, unit % TILE] = start + share * (stop - start)
     if unit_tree.is_usable(book.tree):
         unit_tree.insert(book.tree, unit, a)
         unit_tree.follow(book.tree, tiles, unit)
@@ -235,6 +239,12 @@ def remove(book: Codebook, unit: int) -> None:
 def size(book: Codebook) -> int:
     """Return the number of units."""
     return len(book.free) - book.counts[_FREE]
+
+
+@inlined
+def end(book: Codebook) -> int:
+    """Return a number above every unit's."""
+    return book.counts[_END]
 
 
 @inlined

@@ -1,0 +1,1 @@
+"""What growing networks share: their options, their graph, their counters and their learner."""
