@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from somsim.plugin import Array
+from somsim.plugin import Array, Sums
 
 Direction = Literal["variance", "random", "common", "midpoint", "toward"]
 
@@ -17,10 +17,11 @@ def random_axes(rng: np.random.Generator, count: int, dim: int) -> Array:
     return axes / np.linalg.norm(axes, axis=1, keepdims=True)
 
 
-def centred_scatter(scatter: Array, drift: Array, counts: Array, axes: Array) -> Array:
+def centred_scatter(sums: Sums, weights: Array, axes: Array) -> Array:
     """A pass takes the scatter about the weight; take away what the centroid's drift adds."""
-    along = (drift * axes).sum(axis=1) / np.where(counts > 0, counts, 1)
-    return scatter - drift * along[:, None]
+    drift = sums.sums - sums.observed * weights
+    along = (drift * axes).sum(axis=1) / np.where(sums.counts > 0, sums.counts, 1)
+    return sums.scatter - drift * along[:, None]
 
 
 def power_step(image: Array, rng: np.random.Generator) -> tuple[Array, Array]:

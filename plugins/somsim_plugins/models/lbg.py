@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import model_validator
 
 from somsim.plugin import BadOption, Fraction, Learner, Model, Range, Setup, Units
+from somsim_plugins.models.cell_axes import Direction
 
 
 class LBG(Model):
@@ -18,7 +19,7 @@ class LBG(Model):
     growth: Literal["ranked", "doubling"] = "ranked"
     """"ranked" splits the widest cells first and gives the better codebook. "doubling" splits all
     at once, which gives the bit numbering, hypercube edges and the tree of codebooks."""
-    direction: Literal["variance", "random", "common", "midpoint", "toward"] = "variance"
+    direction: Direction = "variance"
     """Where a copy goes: along its cell's greatest variance, by a small random offset, by the same
     one for all copies, halfway to the nearest other unit, or a short way toward it."""
     relocations: Annotated[int, Range(0)] | None = None

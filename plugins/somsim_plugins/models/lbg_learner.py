@@ -18,6 +18,12 @@ from somsim.plugin import (
     match,
     square_layout,
 )
+from somsim_plugins.models.cell_axes import (
+    SHARE_OF_THE_WAY,
+    centred_scatter,
+    power_step,
+    random_axes,
+)
 
 if TYPE_CHECKING:
     from somsim_plugins.models.lbg import LBG
@@ -57,7 +63,8 @@ class Lloyd(BatchLearner):
         self.passes += 1
         self.counts, self.weights = sums.counts, sums.means(measured)
         if sums.scatter is not None:
-            self._follow_axes(sums.scatter, sums.sums - sums.observed * measured)
+            image = centred_scatter(sums, measured, self.axes)
+            self.axes, self.spreads = power_step(image, self.rng)
         if len(measured) <= self._units and (empty := np.flatnonzero(sums.counts == 0)).size:
             self._refill(empty)
         else:
@@ -116,9 +123,9 @@ class Lloyd(BatchLearner):
         direction = self.options.direction
         if direction == "variance":
             return self._along_axes(parents)
-        if direction in ("midpoint", "toward") and len(self.weights) > 1:
+        if direction in SHARE_OF_THE_WAY and len(self.weights) > 1:
             way = self.weights[self.nearest_others(parents)] - self.weights[parents]
-            offsets = way * (0.5 if direction == "midpoint" else 0.1)
+            offsets = way * SHARE_OF_THE_WAY[direction]
         else:
             axes = self._random_axes(len(parents) if direction == "random" else 1)
             offsets = 0.01 * self._deviations(parents).mean() * axes
@@ -127,18 +134,8 @@ class Lloyd(BatchLearner):
     def _deviations(self, units: Array) -> Array:
         return np.sqrt(self.spreads[units] / self.counts[units])[:, None]
 
-    def _follow_axes(self, scatter: Array, drift: Array) -> None:
-        # The pass took the scatter about the weight; take away what the centroid's drift adds.
-        along = (drift * self.axes).sum(axis=1) / np.where(self.counts > 0, self.counts, 1)
-        image = scatter - drift * along[:, None]
-        largest = np.abs(image).max(axis=1, keepdims=True)
-        axes = np.divide(image, largest, out=self._random_axes(len(image)), where=largest > 0)
-        lengths = np.linalg.norm(axes, axis=1, keepdims=True)
-        self.axes, self.spreads = axes / lengths, (largest * lengths)[:, 0]
-
     def _random_axes(self, count: int) -> Array:
-        axes = self.rng.random((count, self.weights.shape[1])) - 0.5
-        return axes / np.linalg.norm(axes, axis=1, keepdims=True)
+        return random_axes(self.rng, count, self.weights.shape[1])
 
 
 class Doubling(Lloyd):

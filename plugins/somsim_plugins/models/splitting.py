@@ -8,7 +8,6 @@ from somsim.plugin import (
     BadOption,
     Count,
     FirstAndLast,
-    Fraction,
     Learner,
     Model,
     Range,
@@ -16,6 +15,10 @@ from somsim.plugin import (
     Topology,
 )
 from somsim_plugins.models.cell_axes import Direction
+
+# At 1, two neighbours would get the same weight and never part again.
+Share = Annotated[float, Range(0, 1, below=True)]
+MAX_BATCH_VALUES = 2**28
 
 
 class Splitting(Model):
@@ -28,18 +31,19 @@ class Splitting(Model):
     direction: Direction = "midpoint"
     """Where a copy goes: along its cell's greatest variance, by a small random offset, by the same
     one for all copies, halfway to the next unit along the axis, or a short way toward it."""
-    interaction: Annotated[tuple[Fraction, Fraction], FirstAndLast] = (0.5, 0.1)
+    interaction: Annotated[tuple[Share, Share], FirstAndLast] = (0.75, 0.1)
     """How much a signal counts for its winner's neighbours: during growth, and at the end. With 0
     only the winner learns. A smaller last value lowers quantization error and raises topographic
     error."""
-    neighbours: Literal[4, 8] = 8
+    neighbours: Literal[4, 8] = 4
     """On a square grid, whether diagonal units are neighbours (8) or not (4)."""
     interval: Count = 8
     """How many batches to learn from before each split."""
-    final_batches: Count | None = None
+    final_batches: Count = 16
     """How many batches to learn from at full size."""
-    batch: Annotated[int, Range(1, 10**7)] | None = None
-    """The signals in a batch. Unset, a number in proportion to the network's present size."""
+    batch: Count | None = None
+    """The signals in a batch. Unset, 32 for each unit there is so far, or all rows if they are
+    few; the last three batches then take all rows."""
     rate: Literal["full", "restarting", "falling"] = "full"
     """How far a batch moves a unit toward the mean of its signals: all the way, or 2 / (2 + i) of
     it, with the batches i counted from the last split ("restarting") or from the start."""
@@ -54,10 +58,13 @@ class Splitting(Model):
         return self
 
     def resolve(self, setup: Setup) -> Self:
+        if (self.batch or 0) * setup.dim > MAX_BATCH_VALUES:
+            most = MAX_BATCH_VALUES // setup.dim
+            raise BadOption("batch", f"must be at most {most:,} with {setup.dim:,} columns")
         topology = self.topology.resolve(setup)
         if self.splits:
             topology.splits()  # One that cannot be split refuses before any run starts.
-        return self.replace(topology=topology, final_batches=self.final_batches or 16)
+        return self.replace(topology=topology)
 
     def build(self, setup: Setup) -> Learner:
         from somsim_plugins.models.splitting_learner import SplittingLearner
