@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     import networkx
     import polars
 
+    from somsim.network.checks import Finding
+
 
 @dataclass(eq=False, repr=False)
 class Network:
@@ -139,6 +141,12 @@ class Network:
         from somsim.engine.scoring import measure
 
         return measure(self, metric, data, options)
+
+    def check(self) -> dict[str, "Finding"]:
+        """Check the pieces, degrees, grid, simplices and crossing edges, as `somsim check` does."""
+        from somsim.network.checks import check_network
+
+        return check_network(self)
 
     def save(self, path: str | Path) -> None:
         """Write a network file, which `somsim.load` opens without the model's plugin."""

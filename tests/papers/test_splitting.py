@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from stepwise import trained_in_pieces, training_of
 
 import somsim
-from somsim.plugin import Layout, Split, Topology
+from somsim.engine.training import Training
+from somsim.plugin import Dataset, Layout, Model, Split, Table, Topology
 
 DIRECTIONS = ["variance", "random", "common", "midpoint", "toward"]
 SQUARE = np.random.default_rng(0).random((1500, 2))
@@ -32,11 +33,19 @@ def around_the_last_split(data, **options):
 @pytest.mark.parametrize(("neighbours", "reach"), [(4, 1), (8, 2)])
 def test_a_batch_follows_andrews_rule_with_gaps_and_row_weights(neighbours, reach):
     rng = np.random.default_rng(1)
-    data = np.column_stack([rng.normal(size=(60, 3)), rng.uniform(1, 3, 60)])
-    data[::3, 0] = np.nan
+    signals, row_weights = rng.normal(size=(60, 3)), rng.uniform(1, 3, 60)
+    signals[::3, 0] = np.nan
+
+    class Weighted(Dataset):
+        kind = "weighted"
+
+        def read(self):
+            return Table(signals, ["x", "y", "z"], row_weights=row_weights)
+
     options = {"splits": False, "interaction": 0.1, "rate": "falling", "neighbours": neighbours}
-    training = training_of(data, "splitting", topology=lattice(3, 4), row_weights="x4", **options)
-    signals, masses = data[:, :3], data[:, 3:] * ~np.isnan(data[:, :3])
+    model = Model.parse({"kind": "splitting", "topology": lattice(3, 4), **options})
+    training = Training(model, Weighted(scale="none").open(0, 1)(1))
+    masses = row_weights[:, None] * ~np.isnan(signals)
     cells, weights = np.array(list(np.ndindex(3, 4))), training.learner.weights.copy()
     for i in range(1, 17):
         winners = np.nansum((signals[:, None] - weights) ** 2, axis=2).argmin(axis=1)

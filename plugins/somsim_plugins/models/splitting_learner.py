@@ -159,4 +159,4 @@ class SplittingLearner(BatchLearner):
 
 def _flanked(split: Split) -> bool:
     """Tell whether the units along the axis give a copy its direction."""
-    return split.ahead is not None and not np.array_equal(split.ahead, split.behind)
+    return split.ahead is not None and bool((split.ahead != split.behind).any())
