@@ -51,7 +51,7 @@ def learn(
         total += activations[i]
     rate, error = 1 - (1 - layer.rate) ** mass, 0.0
     for output in range(weights.shape[1]):
-        miss = float(layer.targets[t] == output) if layer.classify else layer.targets[t]
+        miss = 1.0 * (layer.targets[t] == output) if layer.classify else layer.targets[t]
         for i in range(count):
             miss -= activations[i] / total * weights[active[i], output]
         for i in range(count):
