@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from somsim.engine.best import best_seed
 from somsim.engine.experiment import Experiment
 from somsim.engine.folder import Folder, refuse_if_used, with_recorded_seed
 from somsim.engine.results import Results
@@ -83,6 +84,7 @@ def fit(
     model: str | type[Model] = "kfm",
     seed: int | None = None,
     threads: int | None = None,
+    best_of: int = 1,
     **options: Any,
 ) -> Network:
     """Train one network. No metric is computed and no file is written.
@@ -96,8 +98,10 @@ def fit(
         A kind of model, or a `Model` class.
     seed
         Decides every random number. Unset, one is drawn and kept as `net.seed`.
+    best_of
+        Try this many seeds, and keep the network with least error on the training rows.
     **options
-        The model's options, and the `file` distribution's, such as `label`, `ignore`, `scale`.
+        `clusters`, the model's options, and the table's, such as `label`, `ignore`, `scale`.
 
     Examples
     --------
@@ -106,6 +110,8 @@ def fit(
     (2, 1)
     """
     scenario = fit_scenario(data, model, seed, options)
+    if best_of != 1:
+        return best_seed(scenario, best_of, threads).network
     results = _unless_all_failed(Experiment(scenario, threads=threads).perform())
     assert results.networks[0] is not None
     return results.networks[0]

@@ -2,13 +2,13 @@
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 from typing import IO
 
-from somsim.errors import Unwritable
+from somsim.errors import SomsimError, Unwritable
 
 DRAFTS = ".*.part"
 """The names of files that are being written, or were when their process was killed."""
@@ -43,6 +43,18 @@ def whole(path: Path) -> Iterator[IO[bytes]]:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise Unwritable(f"cannot write {path}: {error.strerror or error}") from None
+
+
+def refuse_to_replace(path: Path, inputs: Iterable[Path | None], force: bool) -> None:
+    """Keep an output from replacing an input under any name, or unless forced any other file."""
+    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
+        return
+    if any(given and given.exists() and path.samefile(given) for given in inputs):
+        raise SomsimError(f"{path} is an input, and is never replaced. Choose another name.")
+    if not path.is_file():
+        raise SomsimError(f"{path} is a folder or a device. Give the name of a file.")
+    if not force:
+        raise SomsimError(f"{path} exists. Choose another name, or replace it with --force.")
 
 
 def write_text(path: Path, text: str) -> None:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from somsim.cli import check, listing, run
+from somsim.cli import apply, check, export, fit, listing, run, score
 from somsim.errors import PluginError, SomsimError
 
 app = typer.Typer(
@@ -14,6 +14,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command()(fit.fit)
+app.command()(apply.apply)
+app.command()(score.score)
+app.command()(export.export)
 app.command()(run.run)
 app.command()(check.check)
 app.command("list")(listing.list_kinds)

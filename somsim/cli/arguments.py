@@ -1,9 +1,9 @@
 """The options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 Out = Annotated[
     Path | None,
@@ -17,3 +17,24 @@ Plugins = Annotated[
     list[Path] | None, Option("--plugin", metavar="FILE.py", help="Load a single-file plugin.")
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on standard output.")]
+Force = Annotated[bool, Option("--force", help="Replace the output file if it exists.")]
+NetworkFile = Annotated[Path, Argument(help="A network file, or a SOM_PAK map.")]
+Data = Annotated[Path, Argument(help="A table: CSV, text, Excel, Parquet, .npy, .dat or .lrn.")]
+Label = Annotated[str | None, Option(metavar="COLUMN", help="The column of each row's class.")]
+Target = Annotated[str | None, Option(metavar="COLUMN", help="A numeric column to predict.")]
+Clusters = Annotated[
+    int | None,
+    Option(metavar="N", help="Group the units into N clusters. [default: the network's own]"),
+]
+DataSettings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Say how to read the table, as in data.label=kind."),
+]
+
+
+def reading_options(settings: list[str] | None) -> dict[str, Any]:
+    """Return the options of the table reader that `--set` gives, with or without "data."."""
+    from somsim.engine.scenario import parse_setting
+
+    parsed = (parse_setting(setting) for setting in settings or ())
+    return {".".join(key).removeprefix("data."): value for *key, value in parsed}

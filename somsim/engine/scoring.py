@@ -10,7 +10,7 @@ from somsim.engine.blame import blaming
 from somsim.engine.outcome import Scores
 from somsim.errors import Undefined
 from somsim.network.network import Network
-from somsim.plugin import Metric, Trial
+from somsim.plugin import Metric, Table, Trial
 
 
 def metric_columns(metrics: Sequence[Metric]) -> dict[str, Metric]:
@@ -22,6 +22,13 @@ def metric_columns(metrics: Sequence[Metric]) -> dict[str, Metric]:
         suffix = ",".join(f"{key}={value}" for key, value in options)
         columns[f"{kind[1]}({suffix})" if suffix and counts[metric.kind] > 1 else kind[1]] = metric
     return columns
+
+
+def answer_metrics(table: Table) -> list[Metric]:
+    """Return the metrics that a table's labels and targets call for."""
+    kinds = ["purity", "accuracy"] * (table.labels is not None)
+    kinds += ["prediction_error"] * (table.targets is not None)
+    return [Metric.parse(kind) for kind in kinds]
 
 
 def score(trial: Trial, metrics: Sequence[Metric]) -> Scores:

@@ -1,11 +1,14 @@
 """A trained network."""
 
+import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from somsim.arrays import Array
+from somsim.files import refuse_to_replace
 from somsim.kernels.threads import thread_count
 from somsim.network.answers import Answers
 from somsim.network.calibration import calibrated
@@ -14,7 +17,7 @@ from somsim.network.layout import Layout
 from somsim.network.tree import CodeTree
 from somsim.network.u_matrix import u_matrix
 from somsim.signals.passes import match
-from somsim.signals.reading import TableOptions, read_matching
+from somsim.signals.reading import TableOptions, matching_batches, read_matching
 from somsim.signals.rows import Rows
 from somsim.signals.scaling import Scaling
 from somsim.signals.table import Table
@@ -57,6 +60,11 @@ class Network:
         return self.scaling.invert(self.scaled_weights)
 
     @property
+    def column_names(self) -> list[str]:
+        """The names of the columns, or x1, x2, ... where the data had none."""
+        return self.columns or [f"x{j + 1}" for j in range(self.scaled_weights.shape[1])]
+
+    @property
     def edges(self) -> Array:
         """(edges, 2): the pairs of neighbouring units."""
         return self.layout.edges
@@ -89,9 +97,13 @@ class Network:
 
     def read(self, data: Any, **options: Any) -> Table:
         """Read an array, a data frame or a file, with its columns in the network's order."""
-        names = self.columns or [f"x{j + 1}" for j in range(self.scaled_weights.shape[1])]
         parsed = TableOptions.parse(options) if options else None
-        return read_matching(data, names, self.columns is not None, parsed)
+        return read_matching(data, self.column_names, self.columns is not None, parsed)
+
+    def read_batches(self, data: Any, **options: Any) -> Iterator[Table]:
+        """Yield what `read` returns in consecutive parts of bounded size."""
+        parsed = TableOptions.parse(options) if options else None
+        return matching_batches(data, self.column_names, self.columns is not None, parsed)
 
     def rows(self, table: Table, threads: int | None = None) -> Rows:
         """Take what `read` returned to the training space."""
@@ -147,6 +159,20 @@ class Network:
         from somsim.network.checks import check_network
 
         return check_network(self)
+
+    def export(
+        self, path: str | Path, data: Any = None, space: str | None = None, base: int = 0
+    ) -> None:
+        """Write the format that the name's ending says, as `somsim export` does.
+
+        A warning names each thing that the format cannot hold.
+        """
+        from somsim.network.export import export_network
+
+        refuse_to_replace(Path(path), [Path(data)] if isinstance(data, str | Path) else [], True)
+        table = None if data is None else self.read(data)
+        for loss in export_network(self, Path(path), table, space, base):
+            warnings.warn(loss, stacklevel=2)
 
     def save(self, path: str | Path) -> None:
         """Write a network file, which `somsim.load` opens without the model's plugin."""

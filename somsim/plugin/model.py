@@ -23,6 +23,10 @@ class Model(Plugin):
         """Return a copy in which the defaults that depend on the data are filled in."""
         return self
 
+    def at_random(self) -> Self:
+        """Return the options for further tries of `best_of`, in which the seed must matter."""
+        return self
+
     def build(self, setup: "Setup") -> "Learner":
         """Return the untrained learner. It is called on what `resolve` returned."""
         raise NotImplementedError

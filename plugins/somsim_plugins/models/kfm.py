@@ -76,6 +76,9 @@ class KFM(Model):
         signals = signals or max(100 * layout.size, 10_000)
         return resolved.replace(signals=signals, epochs=None, rate=self.rate or (0.5, 0.01))
 
+    def at_random(self) -> Self:
+        return self if self.given("init") else self.replace(init="sample")
+
     def _widths(self, layout: Layout) -> tuple[float, float]:
         if layout.grid is not None and not layout.grid.hamming:
             side = float(max(layout.grid.shape))

@@ -1,0 +1,68 @@
+"""somsim apply"""
+
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from somsim.cli.arguments import Clusters, Data, DataSettings, Force, NetworkFile, reading_options
+from somsim.errors import SomsimError
+
+if TYPE_CHECKING:
+    import polars
+
+_OTHER_FORMATS = (".gz", ".json", ".npy", ".npz", ".parquet", ".tsv", ".xls", ".xlsx")
+
+
+def apply(
+    network: NetworkFile,
+    data: Data,
+    out: Annotated[
+        Path | None, Option(metavar="FILE.csv", help="[default: standard output]")
+    ] = None,
+    fill: Annotated[
+        bool, Option("--fill", help="Add the network's columns, with gaps filled from the winner.")
+    ] = False,
+    clusters: Clusters = None,
+    settings: DataSettings = None,
+    force: Force = False,
+) -> None:
+    """Give each row of a table its unit, cluster and answers: one row out for each row in."""
+    from somsim.cli.run import prepare
+    from somsim.csv_files import csv_chunks, write_csv
+    from somsim.files import refuse_to_replace
+    from somsim.network.assignment import assignment
+    from somsim.network.file import load_network
+    from somsim.views.terminal import printable, say
+
+    prepare(None)
+    if out is not None:
+        refuse_to_replace(out, [network, data], force)
+        if out.suffix.lower() in _OTHER_FORMATS:
+            raise SomsimError(f"--out {out}: the table is written as CSV. End its name with .csv.")
+    net = load_network(network)
+    if clusters is not None:
+        net.arrays["clusters"] = net.clusters(clusters)
+    counts = {"rows": 0, "empty": 0}
+    tables = net.read_batches(data, **reading_options(settings))
+    frames = _counted(assignment(net, tables, fill=fill), counts)
+    if out is not None:
+        write_csv(out, frames)
+        say(f"Wrote {counts['rows']:,} rows to {out}")
+    elif sys.stdout.isatty():
+        sys.stdout.writelines(printable(chunk.decode()) for chunk in csv_chunks(frames))
+    else:
+        sys.stdout.buffer.writelines(csv_chunks(frames))
+    if counts["empty"]:
+        say(f"Rows with no values, which got the unit -1: {counts['empty']:,}", stderr=True)
+
+
+def _counted(
+    frames: Iterable["polars.DataFrame"], counts: dict[str, int]
+) -> Iterator["polars.DataFrame"]:
+    for frame in frames:
+        counts["rows"] += len(frame)
+        counts["empty"] += int((frame["unit"] < 0).sum())
+        yield frame
