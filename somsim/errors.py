@@ -1,7 +1,11 @@
 """The errors that somsim raises on purpose."""
 
+import sys
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+_LIBRARIES = {*sys.stdlib_module_names, "numba", "numpy", "pluggy", "pydantic", "scipy", "somsim"}
 
 
 class SomsimError(ValueError):
@@ -18,6 +22,17 @@ class Unwritable(SomsimError):
 
 class PluginError(RuntimeError):
     """A plugin raised an exception or returned something unusable."""
+
+
+def located(error: BaseException) -> str:
+    """Describe an exception on one line, with the place in a plugin that it came from."""
+    frames = list(traceback.walk_tb(error.__traceback__))
+    foreign = [
+        f" ({frame.f_code.co_filename}, line {line})"
+        for frame, line in frames
+        if frame.f_globals.get("__name__", "").partition(".")[0] not in _LIBRARIES
+    ]
+    return f"{type(error).__name__}: {error}{foreign[-1] if foreign else ''}"
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

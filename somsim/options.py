@@ -58,11 +58,12 @@ class Range:
     def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
         return core_schema.no_info_wrap_validator_function(self._check, handler(source))
 
-    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
+    def bounds(self) -> dict[str, float]:
+        """Return the range in the words of JSON schema."""
         bounds = {"exclusiveMinimum" if self.above else "minimum": self.low}
         if self.high is not None:
             bounds["exclusiveMaximum" if self.below else "maximum"] = self.high
-        return handler(schema) | bounds
+        return bounds
 
 
 def listed(value: Any) -> Any:
@@ -104,7 +105,6 @@ class Options(BaseModel):
         arbitrary_types_allowed=True,
         defer_build=True,
         protected_namespaces=(),
-        json_schema_extra={"additionalProperties": False},
     )
 
     @model_validator(mode="before")
@@ -136,20 +136,20 @@ class Options(BaseModel):
     def described(self, only_given: bool = False) -> dict[str, Any]:
         """Return the options as plain data. Unset ones are left out."""
         return {
-            key: _plain(value, only_given)
+            key: plain(value, only_given)
             for key, value in self
             if key in type(self).model_fields and value is not None
             if self.given(key) or not only_given
         }
 
 
-def _plain(value: Any, only_given: bool) -> Any:
+def plain(value: Any, only_given: bool) -> Any:
     if isinstance(value, Options):
         return value.described(only_given)
     if isinstance(value, Mapping):
-        return {key: _plain(item, only_given) for key, item in value.items()}
+        return {key: plain(item, only_given) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item, only_given) for item in value]
+        return [plain(item, only_given) for item in value]
     if isinstance(value, Path):
         return str(value)
     return value.tolist() if hasattr(value, "tolist") else value

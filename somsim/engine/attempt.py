@@ -46,7 +46,7 @@ def attempt(
         if assigned or scenario.clusters:
             net.arrays["clusters"] = net.clusters(scenario.clusters)
         trial = Trial(net, source.test(training.streamed), metrics, source.table, source.held_out)
-        outcome.scores = score(trial, metrics)
+        score(trial, metrics, into=outcome.scores)
         with blaming(run.distribution):
             outcome.outputs |= run.distribution.outputs(trial)
     except Unwritable:

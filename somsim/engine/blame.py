@@ -1,10 +1,9 @@
 """Telling a plugin's fault from a user's mistake."""
 
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from somsim.errors import PluginError, SomsimError, Unwritable
+from somsim.errors import PluginError, SomsimError, Unwritable, located
 from somsim.options import BadOption
 from somsim.plugin.base import Plugin
 
@@ -17,11 +16,7 @@ def blaming(plugin: Plugin) -> Iterator[None]:
     except (SomsimError, PluginError):
         raise
     except Exception as error:
-        where = traceback.extract_tb(error.__traceback__)[-1]
-        raise PluginError(
-            f"the {plugin.role} {plugin.kind!r} failed: {type(error).__name__}: {error} "
-            f"({where.filename}, line {where.lineno})"
-        ) from error
+        raise PluginError(f"the {plugin.role} {plugin.kind!r} failed: {located(error)}") from error
 
 
 @contextmanager

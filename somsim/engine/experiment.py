@@ -10,6 +10,7 @@ from somsim.engine import inputs
 from somsim.engine.attempt import attempt, unscored
 from somsim.engine.blame import blaming, under
 from somsim.engine.folder import Folder
+from somsim.engine.guard import Guard
 from somsim.engine.interrupts import stoppable
 from somsim.engine.jobs import in_parallel
 from somsim.engine.outcome import Outcome, Run
@@ -99,7 +100,7 @@ class Experiment:
 
     def perform(self, folder: Folder | None = None, listeners: Sequence[Listener] = ()) -> Results:
         """Carry out every run that the folder does not hold. A failure costs no other run."""
-        listeners = [*listeners, *(observer.listener() for observer in self.scenario.observers)]
+        listeners = [*listeners, *map(Guard, self.scenario.observers)]
         if folder is None:
             with stoppable() as stop:
                 return self._perform(None, listeners, stop)

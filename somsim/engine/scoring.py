@@ -8,7 +8,7 @@ from typing import Any
 
 from somsim.engine.blame import blaming
 from somsim.engine.outcome import Scores
-from somsim.errors import Undefined
+from somsim.errors import PluginError, Undefined
 from somsim.network.network import Network
 from somsim.plugin import Metric, Table, Trial
 
@@ -31,16 +31,21 @@ def answer_metrics(table: Table) -> list[Metric]:
     return [Metric.parse(kind) for kind in kinds]
 
 
-def score(trial: Trial, metrics: Sequence[Metric]) -> Scores:
-    scores = Scores()
+def score(trial: Trial, metrics: Sequence[Metric], into: Scores | None = None) -> Scores:
+    """Measure by each metric. If one fails, `into` still gets the others before that is raised."""
+    scores, faults = into or Scores(), []
     for column, metric in metric_columns(metrics).items():
         trial.notes = []
         try:
             scores.values[column] = _value(metric, trial)
         except Undefined as reason:
             scores.values[column], trial.notes = None, [str(reason)]
+        except PluginError as fault:
+            faults.append(fault)
         if trial.notes:
             scores.notes[column] = "; ".join(trial.notes)
+    if faults:
+        raise faults[0]
     return scores
 
 

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 from pydantic import ValidationInfo, model_validator
 
+from somsim.errors import PluginError, located
 from somsim.options import BadOption, Options
 
 
@@ -12,7 +13,8 @@ class Plugin(Options):
     """A model, topology, distribution, metric or observer, with its options as fields.
 
     A field whose type is a role, such as `topology: Topology`, accepts any registered kind of
-    that role: as a name, or as a table with `kind` and its options.
+    that role: as a name, or as a table with `kind` and its options. In Python a class may stand
+    for its name, registered or not.
     """
 
     role: ClassVar[str]
@@ -27,16 +29,25 @@ class Plugin(Options):
             return validate(given)
         from somsim.plugin.registry import installed
 
-        if not isinstance(given, str | Mapping):
+        if not isinstance(given, str | type | Mapping):
             raise ValueError(f"must be a {cls.role}'s kind, or a table with one, not {given!r:.60}")
-        options = {"kind": given} if isinstance(given, str) else dict(given)
+        options = dict(given) if isinstance(given, Mapping) else {"kind": given}
         registry = (info.context or {}).get("registry") or installed()
         if "kind" not in options:
             raise BadOption(
                 "kind", f"is required. Choose from {', '.join(registry.kinds(cls.role))}."
             )
-        chosen = registry.find(cls.role, str(options.pop("kind")))
-        return chosen.model_validate(options, context=info.context)
+        chosen = options.pop("kind")
+        if not (isinstance(chosen, type) and issubclass(chosen, cls)):
+            chosen = registry.find(cls.role, str(chosen))
+        try:
+            return chosen.model_validate(options, context=info.context)
+        except (ValueError, PluginError):
+            raise
+        except Exception as error:
+            raise PluginError(
+                f"the {cls.role} {chosen.kind!r} failed on its options: {located(error)}"
+            ) from error
 
     def described(self, only_given: bool = False) -> dict[str, Any]:
         """Return the kind and options as plain data, as a scenario would hold them."""

@@ -3,7 +3,7 @@
 import hashlib
 import importlib.util
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import pluggy
 
-from somsim.errors import SomsimError, suggestion
+from somsim.errors import SomsimError, located, suggestion
 from somsim.plugin import hooks
 from somsim.plugin.base import Plugin
 
@@ -32,25 +32,42 @@ class Registry:
         self._manager = pluggy.PluginManager("somsim")
         self._manager.add_hookspecs(hooks)
         self._offers: dict[str, dict[str, list[Offer]]] = {}
+        self._providers: dict[str, str] = {}
         # pluggy's own loader stops at the first broken plugin and skips a repeated name.
         for point in entry_points(group="somsim"):
-            package = point.dist.name if point.dist else point.module
-            self._load(package if self._is_new(package) else f"{package}:{point.name}", point.load)
+            self._load(point.dist.name if point.dist else point.module, point.load)
         for file in dict.fromkeys(self.files):
             self._load(str(file), partial(_import_file, file))
             if str(file) in self.failures:
                 raise SomsimError(f"the plugin {file} failed to load: {self.failures[str(file)]}")
 
-    def _is_new(self, provider: str) -> bool:
-        return not self._manager.has_plugin(provider) and provider not in self.failures
-
     def _load(self, provider: str, load: Callable[[], Any]) -> None:
+        name = str(len(self._providers))
+        self._providers[name] = provider
         try:
-            self._manager.register(load(), provider)
-            self._manager.check_pending()
+            module = load()
+            if not self._manager.is_registered(module):
+                self._check_hooks(module)
+                self._manager.register(module, name)
         except (Exception, SystemExit) as error:
-            self._manager.set_blocked(provider)
-            self.failures[provider] = f"{type(error).__name__}: {error}"
+            self._manager.set_blocked(name)
+            self.failures[provider] = _reason(error)
+
+    def _check_hooks(self, module: Any) -> None:
+        """pluggy passes over a hook that is misspelt or unmarked."""
+        known = [hook for _, hook in hooks.ROLES.values()]
+        marked = []
+        for name in dir(module):
+            if (options := self._manager.parse_hookimpl_opts(module, name)) is None:
+                if name in known:
+                    raise SomsimError(f"{name} needs @hookimpl above it.")
+            elif not options.get("optionalhook") or name in known:
+                marked.append(options.get("specname") or name)
+        for name in marked:
+            if name not in known:
+                raise SomsimError(f"there is no hook {name!r}. {suggestion(name, known)}")
+        if not marked:
+            raise SomsimError(f"it has no @hookimpl function. Write one of {', '.join(known)}.")
 
     def offers(self, role: str) -> dict[str, list[Offer]]:
         """Return who offers each kind. A role's plugins are imported on first use."""
@@ -58,16 +75,12 @@ class Registry:
             base, hook = hooks.ROLES[role]
             found: dict[str, list[Offer]] = {}
             for implementation in getattr(self._manager.hook, hook).get_hookimpls():
-                provider = implementation.plugin_name
+                provider = self._providers[implementation.plugin_name]
                 try:
-                    for plugin in implementation.function():
-                        if not (issubclass(plugin, base) and hasattr(plugin, "kind")):
-                            raise TypeError(
-                                f"{plugin} must subclass {base.__name__} and set `kind`"
-                            )
+                    for plugin in _checked(implementation.function(), base):
                         found.setdefault(plugin.kind, []).append(Offer(provider, plugin))
-                except Exception as error:
-                    self.failures[provider] = f"{type(error).__name__} in {hook}: {error}"
+                except (Exception, SystemExit) as error:
+                    self.failures[provider] = f"in {hook}: {_reason(error)}"
             self._offers[role] = found
         return self._offers[role]
 
@@ -94,12 +107,29 @@ def installed() -> Registry:
     return Registry()
 
 
+def _reason(error: BaseException) -> str:
+    return str(error) if isinstance(error, SomsimError) else located(error)
+
+
+def _checked(offered: Any, base: type[Plugin]) -> Iterator[type[Plugin]]:
+    if not isinstance(offered, Iterable):
+        raise SomsimError(f"it must return a list of classes, not {offered!r:.60}")
+    for plugin in offered:
+        if not (isinstance(plugin, type) and issubclass(plugin, base)):
+            raise SomsimError(f"{plugin!r:.60} is not a subclass of {base.__name__}")
+        if not isinstance(getattr(plugin, "kind", None), str):
+            raise SomsimError(f'{plugin.__name__} must set its name, as in kind = "mine"')
+        yield plugin
+
+
 def _import_file(file: Path) -> ModuleType:
+    if not file.is_file():
+        raise SomsimError("there is no such file")
     # The name is the same in every process, so that the file's kernels stay cached.
     name = f"somsim_file_{hashlib.sha256(bytes(file)).hexdigest()[:12]}"
     spec = importlib.util.spec_from_file_location(name, file)
     if spec is None or spec.loader is None:
-        raise ImportError("it is not a .py file")
+        raise SomsimError("it is not a .py file")
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module

@@ -65,7 +65,9 @@ def check_distribution(distribution: Distribution) -> None:
         for layout in samples.layouts().values():
             net = samples.network(layout, expected[0].signals)
             net.scaling = source.scaling
-            check_outputs(distribution.outputs(Trial(net, source.test(), table=source.table)))
+            check_outputs(
+                distribution.outputs(Trial(net, source.test(), (), source.table, source.held_out))
+            )
 
 
 def _signals(source: Source, order: int) -> list[Any]:
