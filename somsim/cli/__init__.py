@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from somsim.cli import apply, check, export, fit, listing, run, score
+from somsim.cli import apply, check, export, fit, listing, new, run, score
 from somsim.errors import PluginError, SomsimError
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ app.command()(export.export)
 app.command()(run.run)
 app.command()(check.check)
 app.command("list")(listing.list_kinds)
+app.add_typer(new.app, name="new")
 
 
 def main() -> None:

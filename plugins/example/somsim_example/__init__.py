@@ -1,0 +1,1 @@
+"""A somsim plugin. pyproject.toml registers each of its modules."""
