@@ -31,6 +31,7 @@ def options_to_try(scenarios):
     """Required options, and modes with code of their own. Other kinds run on their defaults."""
     return {
         "model:kfm": [{"epochs": 5}, {"signals": 2000}],
+        "model:splitting": [{"interval": 2}, {"interval": 2, "direction": "variance", "batch": 50}],
         "topology:graph": [{"edges": [[0, 1], [1, 2]]}],
         "distribution:file": [{"path": scenarios / "wine.csv", "holdout": 0.2}],
         "distribution:picture": [{"path": scenarios / "camera.png"}],

@@ -28,10 +28,10 @@ class Splitting(Model):
 
     topology: Topology = Field(default="lattice", validate_default=True)
     """The arrangement at full size. A shape that is not given is chosen from the data."""
-    direction: Direction = "midpoint"
+    direction: Direction = "toward"
     """Where a copy goes: along its cell's greatest variance, by a small random offset, by the same
     one for all copies, halfway to the next unit along the axis, or a short way toward it."""
-    interaction: Annotated[tuple[Share, Share], FirstAndLast] = (0.75, 0.1)
+    interaction: Annotated[tuple[Share, Share], FirstAndLast] = (0.85, 0.12)
     """How much a signal counts for its winner's neighbours: during growth, and at the end. With 0
     only the winner learns. A smaller last value lowers quantization error and raises topographic
     error."""
