@@ -1,4 +1,4 @@
-"""The shipped scenarios against the papers' figures, and the outcomes that docs/papers.md states."""
+"""The shipped scenarios against the papers' own figures and claims."""
 
 import itertools
 from collections import defaultdict
