@@ -50,14 +50,16 @@ class Checkpoints:
     def __init__(
         self, latest: bytes | None, keep: Callable[[bytes], None], interval: float
     ) -> None:
-        self.latest, self._keep, self._interval = latest, keep, interval
-        self._due = time.monotonic() + interval
+        self.latest, self.keep, self._interval = latest, keep, interval
+        self._due: float | None = None
 
     def offer(self, training: Training, stopping: bool) -> None:
         """Make a checkpoint if one is due."""
         began = time.monotonic()
-        if training.step and (stopping or began >= self._due):
+        if self._due is None:  # nothing has been learnt yet
+            self._due = began + self._interval
+        elif stopping or began >= self._due:
             if checkpoint := pack(training):
-                self._keep(checkpoint)
+                self.keep(checkpoint)
             ended = time.monotonic()
             self._due = ended + max(self._interval, PATIENCE * (ended - began))

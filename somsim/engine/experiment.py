@@ -7,13 +7,12 @@ from contextlib import suppress
 from functools import lru_cache
 
 from somsim.engine import inputs
-from somsim.engine.attempt import attempt, unscored
 from somsim.engine.blame import blaming, under
+from somsim.engine.dispatch import Dispatch
 from somsim.engine.folder import Folder
 from somsim.engine.guard import Guard
 from somsim.engine.interrupts import stoppable
-from somsim.engine.jobs import in_parallel
-from somsim.engine.outcome import Outcome, Run
+from somsim.engine.outcome import Run
 from somsim.engine.plan import plan
 from somsim.engine.results import Results
 from somsim.engine.scenario import Scenario
@@ -114,42 +113,11 @@ class Experiment:
     def _perform(
         self, folder: Folder | None, listeners: Sequence[Listener], stop: threading.Event
     ) -> Results:
-        outcomes = dict(folder.outcomes) if folder else {}
-        for listener in listeners:
-            listener.planned(self.runs)
-            for outcome in outcomes.values():
-                listener.finished(outcome)
-
-        def work(run: Run) -> None:
-            outcome = outcomes[run.number] = self._attempt(run, folder, listeners, stop)
-            for listener in listeners:
-                listener.finished(outcome)
-
-        in_parallel(work, [run for run in self.runs if run.number not in outcomes], self.jobs, stop)
-        in_order = [outcomes[run.number] for run in self.runs]
-        return Results(self, in_order, folder.path if folder else None)
-
-    def _attempt(
-        self, run: Run, folder: Folder | None, listeners: Sequence[Listener], stop: threading.Event
-    ) -> Outcome:
-        source = None
-        try:
-            source = self.source(run)
-        except (SomsimError, PluginError) as error:
-            outcome = unscored(run, self.scenario, error)
-        else:
-            source.use_threads(max(1, self.threads // self.jobs))
-            checkpoints = folder.checkpoints(run) if folder else None
-            outcome = attempt(
-                run, self.scenario, source, listeners, stop, checkpoints, folder is not None
-            )
-        if folder:
-            folder.write_run(outcome, source)
-        return outcome
+        outcomes = Dispatch(self, folder, listeners, stop).perform()
+        return Results(self, outcomes, folder.path if folder else None)
 
     def _fingerprints(self) -> dict[str, str]:
-        paths = dict.fromkeys(inputs.input_paths(self.scenario))
-        found = {str(path): inputs.of_path(path) for path in paths}
+        found = inputs.of_paths(self.scenario)
         for run in {run.distribution_label: run for run in self.runs if not run.repeat}.values():
             data = run.distribution
             if isinstance(data, Dataset) and not any(inputs.input_paths(data)):

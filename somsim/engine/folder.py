@@ -16,15 +16,12 @@ from somsim.engine.outcome import Outcome, Run, rows_of
 from somsim.engine.run_files import safe_name, write_rows
 from somsim.engine.scenario import Scenario
 from somsim.errors import SomsimError, Unwritable
-from somsim.files import DRAFTS, synced, whole, write_text
+from somsim.files import DRAFTS, whole, write_text
 from somsim.signals.source import Source
 
 _LOCK = ".lock"
 # Past this, in all runs together, saved networks are read from their files when they are wanted.
 _HELD_BYTES = 2**28
-# Waiting for the disk would be most of a shorter run. If a power cut spoils its files, the
-# journal's record of their sizes has it run again.
-_WORTH_SYNCING_SECONDS = 1.0
 
 
 class Folder:
@@ -107,8 +104,9 @@ class Folder:
 
     def write_run(self, outcome: Outcome, source: Source | None) -> None:
         """Write the files of a run that has ended, and then enter it in the journal."""
-        with synced((outcome.seconds or 0) > _WORTH_SYNCING_SECONDS):
-            entry = run_files.write(self.path, outcome, source)
+        self.enter(outcome, run_files.write(self.path, outcome, source))
+
+    def enter(self, outcome: Outcome, entry: dict[str, Any]) -> None:
         with self._writing:
             self._journal.add(entry)
             self.outcomes[outcome.run.number] = outcome

@@ -19,6 +19,10 @@ class Guard(Listener):
         with blaming(observer):
             self._listener = observer.listener()
 
+    @property
+    def follows_every_run(self) -> bool:
+        return self._listener.follows_every_run
+
     def _tell(self, run: Run, event: str, *arguments: Any) -> Any:
         if run.number not in self._faults:
             try:

@@ -23,6 +23,10 @@ def input_paths(value: Any) -> Iterator[Path]:
             yield from input_paths(item)
 
 
+def of_paths(options: Options) -> dict[str, str]:
+    return {str(path): of_path(path) for path in dict.fromkeys(input_paths(options))}
+
+
 def of_path(path: Path) -> str:
     """Fingerprint the content of a file, or of the visible files of a folder."""
     try:

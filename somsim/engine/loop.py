@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from somsim.arrays import Array
 from somsim.engine.checkpoint import Checkpoints
 from somsim.engine.outcome import Run
 from somsim.engine.scenario import History
@@ -29,6 +30,7 @@ class Recorder:
         self.options, self.training = options, training
         self.every = max(1, -(-training.learner.length // options.points))
         self.points = training.history
+        self._sampled: tuple[Rows, Array | None] | None = None
 
     @property
     def due(self) -> int:
@@ -40,19 +42,29 @@ class Recorder:
         if self.points and self.points[-1]["step"] == training.step:
             self.points.pop()
         net = training.setup.network(training.learner)
-        scores = score(Trial(net, self._sample(), metrics, training.source.table), metrics)
+        if self._sampled is None or training.source.moving:
+            self._sampled = self._sample()
+        rows, which = self._sampled
+        scores = score(Trial(net, rows, metrics, training.source.table, which), metrics)
         place = {"step": training.step, "signals": training.signals, "units": net.layout.size}
         status = {name: float(value) for name, value in training.learner.status().items()}
         self.points.append(place | status | scores.values)
 
-    def _sample(self) -> Rows:
+    def _sample(self) -> tuple[Rows, Array | None]:
+        """Return the rows to measure on, and marks for them among a table's rows."""
         source = self.training.source
         rows = source.test(self.training.streamed)
         if rows.count <= self.options.rows:
-            return rows
+            return rows, source.held_out
         chosen = generator(source.seed, "history").choice(rows.count, self.options.rows, False)
-        block = rows.take(np.sort(chosen))
-        return Rows(block.signals, block.row_weights, block.targets)
+        chosen.sort()
+        block, which = rows.take(chosen), None
+        if source.table is not None:
+            which = np.zeros(len(source.table.values), bool)
+            which[
+                chosen if source.held_out is None else np.flatnonzero(source.held_out)[chosen]
+            ] = True
+        return Rows(block.signals, block.row_weights, block.targets), which
 
 
 def train(

@@ -9,10 +9,13 @@ from typing import Any
 
 from somsim.engine.outcome import Outcome, Run, Scores, as_text
 from somsim.errors import SomsimError
-from somsim.files import as_cell, whole
+from somsim.files import as_cell, synced, whole
 from somsim.signals.source import Source
 
 _RECORDED = ("units", "signals", "seconds", "history", "path")
+# Waiting for the disk would be most of a shorter run. If a power cut spoils its files, the
+# journal's record of their sizes has it run again.
+_WORTH_SYNCING_SECONDS = 1.0
 
 
 def safe_name(name: str) -> str:
@@ -27,6 +30,15 @@ def place(run: Run) -> str:
 
 def write(folder: Path, outcome: Outcome, source: Source | None) -> dict[str, Any]:
     """Write the files of a run under the output folder, and return its entry for the journal."""
+    with synced((outcome.seconds or 0) > _WORTH_SYNCING_SECONDS):
+        written = _write_files(folder, outcome, source)
+    entry = {"run": outcome.run.number} | {key: getattr(outcome, key) for key in _RECORDED}
+    entry |= {"values": outcome.scores.values, "notes": outcome.scores.notes}
+    entry["files"] = {name: (folder / name).stat().st_size for name in written}
+    return entry | ({"error": str(outcome.error)} if outcome.error else {})
+
+
+def _write_files(folder: Path, outcome: Outcome, source: Source | None) -> list[str]:
     here, written = place(outcome.run), []
 
     def file(name: str) -> Path:
@@ -45,10 +57,7 @@ def write(folder: Path, outcome: Outcome, source: Source | None) -> dict[str, An
             write_csv(file("assignment.csv"), assignment(net, [source.table], source.held_out))
         for name, content in outcome.outputs.items():
             _write(file(f"outputs/{safe_name(name)}"), content)
-    entry = {"run": outcome.run.number} | {key: getattr(outcome, key) for key in _RECORDED}
-    entry |= {"values": outcome.scores.values, "notes": outcome.scores.notes}
-    entry["files"] = {name: (folder / name).stat().st_size for name in written}
-    return entry | ({"error": str(outcome.error)} if outcome.error else {})
+    return written
 
 
 def intact(folder: Path, entry: dict[str, Any]) -> bool:

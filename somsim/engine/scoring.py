@@ -2,7 +2,6 @@
 
 import math
 import numbers
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,12 +14,12 @@ from somsim.plugin import Metric, Table, Trial
 
 def metric_columns(metrics: Sequence[Metric]) -> dict[str, Metric]:
     """Name each metric by its kind, and by its options too where a kind comes more than once."""
-    counts = Counter(metric.kind for metric in metrics)
+    kinds = [metric.kind for metric in metrics]
     columns = {}
     for metric in metrics:
-        kind, *options = metric.described(only_given=counts[metric.kind] == 1).items()
-        suffix = ",".join(f"{key}={value}" for key, value in options)
-        columns[f"{kind[1]}({suffix})" if suffix and counts[metric.kind] > 1 else kind[1]] = metric
+        options = metric.described() if kinds.count(metric.kind) > 1 else {}
+        suffix = ",".join(f"{key}={value}" for key, value in options.items() if key != "kind")
+        columns[f"{metric.kind}({suffix})" if suffix else metric.kind] = metric
     return columns
 
 

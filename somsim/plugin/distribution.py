@@ -1,7 +1,7 @@
 """A distribution describes where signals come from: a rule that draws them, or a table."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
@@ -53,13 +53,13 @@ class Generated(Distribution):
         return self.draw(rng, len(times))
 
     def open(self, test_signals: int, threads: int) -> Callable[[int], Source]:
-        return partial(
-            GeneratedSource,
-            self.draw_at,
-            sample_size=self.rows,
-            test_signals=test_signals,
-            threads=threads,
-        )
+        moving = type(self).draw_at is not Generated.draw_at
+
+        @lru_cache(2)
+        def first(seed: int) -> GeneratedSource:
+            return GeneratedSource(self.draw_at, seed, self.rows, test_signals, threads, moving)
+
+        return lambda seed: first(seed).fresh()
 
 
 class Dataset(Distribution):
@@ -78,7 +78,11 @@ class Dataset(Distribution):
         raise NotImplementedError
 
     def open(self, test_signals: int, threads: int) -> Callable[[int], Source]:
+        return self.open_table(self.read(), threads)
+
+    def open_table(self, table: Table, threads: int) -> Callable[[int], Source]:
+        """Open what `read` returned, perhaps in another process."""
         shuffled = self.order == "shuffled"
         return Population(
-            self.read(), self.scale, self.holdout, shuffled, threads, self.holdout_seed
+            table, self.scale, self.holdout, shuffled, threads, self.holdout_seed
         ).source

@@ -13,6 +13,11 @@ if TYPE_CHECKING:
 class Listener:
     """Hears the events of the loop, on the thread of the run. It must change nothing."""
 
+    @property
+    def follows_every_run(self) -> bool:
+        """Whether it must hear `progressed` of each run, which keeps them all in this process."""
+        return type(self).progressed is not Listener.progressed
+
     def planned(self, runs: Sequence["Run"]) -> None:
         """These runs are about to start."""
 

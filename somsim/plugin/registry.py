@@ -1,13 +1,9 @@
 """Finds the plugins, and keeps a broken one from harming the others."""
 
-import hashlib
-import importlib.util
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from importlib.metadata import entry_points
 from pathlib import Path
-from types import ModuleType
 from typing import Any, NamedTuple
 
 import pluggy
@@ -15,6 +11,7 @@ import pluggy
 from somsim.errors import SomsimError, located, suggestion
 from somsim.plugin import hooks
 from somsim.plugin.base import Plugin
+from somsim.plugin.plugin_files import import_file
 
 
 class Offer(NamedTuple):
@@ -37,7 +34,7 @@ class Registry:
         for point in entry_points(group="somsim"):
             self._load(point.dist.name if point.dist else point.module, point.load)
         for file in dict.fromkeys(self.files):
-            self._load(str(file), partial(_import_file, file))
+            self._load(str(file), partial(import_file, file))
             if str(file) in self.failures:
                 raise SomsimError(f"the plugin {file} failed to load: {self.failures[str(file)]}")
 
@@ -120,16 +117,3 @@ def _checked(offered: Any, base: type[Plugin]) -> Iterator[type[Plugin]]:
         if not isinstance(getattr(plugin, "kind", None), str):
             raise SomsimError(f'{plugin.__name__} must set its name, as in kind = "mine"')
         yield plugin
-
-
-def _import_file(file: Path) -> ModuleType:
-    if not file.is_file():
-        raise SomsimError("there is no such file")
-    # The name is the same in every process, so that the file's kernels stay cached.
-    name = f"somsim_file_{hashlib.sha256(bytes(file)).hexdigest()[:12]}"
-    spec = importlib.util.spec_from_file_location(name, file)
-    if spec is None or spec.loader is None:
-        raise SomsimError("it is not a .py file")
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module

@@ -1,5 +1,6 @@
 """The seeded signal stream. Signal t depends on the seed and t alone."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
@@ -26,6 +27,8 @@ class Source(ABC):
     """The data as it was read; None for a generated distribution."""
     held_out: Array | None = None
     """Marks the table's rows that `test` returns. `rows` are the others, in order."""
+    moving = False
+    """Whether the test rows depend on the number of signals seen."""
     _latest: Block | None = None
 
     @abstractmethod
@@ -72,7 +75,10 @@ class GeneratedSource(Source):
         sample_size: int,
         test_signals: int,
         threads: int,
+        moving: bool = True,
     ) -> None:
+        self.moving = moving
+        self._drawn: dict[str, Rows] = {}
         self._draw_at, self.seed, self._threads = draw, seed, threads
         self._sample_size, self._test_signals = sample_size, test_signals
         self.dim = self._draw(np.zeros(1, np.int64), "probe").signals.shape[1]
@@ -91,15 +97,26 @@ class GeneratedSource(Source):
         return Block(signals, 0, block.row_weights, block.targets)
 
     def _sample(self, count: int, time: int, role: str) -> Rows:
-        block = self._draw(np.full(count, time), role)
-        return Rows(block.signals, block.row_weights, block.targets, self._threads)
+        rows = None if time else self._drawn.get(role)
+        if rows is None:
+            block = self._draw(np.full(count, time), role)
+            rows = Rows(block.signals, block.row_weights, block.targets)
+            if not time:
+                self._drawn[role] = rows
+        rows = rows.fresh()
+        rows.threads = self._threads
+        return rows
+
+    def fresh(self) -> "GeneratedSource":
+        """Return the source for another run, which draws no sample that this one has drawn."""
+        return copy.copy(self)
 
     @cached_property
     def rows(self) -> Rows:  # type: ignore[override]
         return self._sample(self._sample_size, 0, "rows")
 
     def test(self, after: int = 0) -> Rows:
-        return self._sample(self._test_signals, after, "test")
+        return self._sample(self._test_signals, after * self.moving, "test")
 
     def use_threads(self, threads: int) -> None:
         self._threads = threads

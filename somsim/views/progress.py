@@ -12,6 +12,8 @@ from somsim.views.terminal import console, printable
 
 
 class ProgressBar(Listener):
+    follows_every_run = False
+
     def __init__(self) -> None:
         terminal = console(stderr=True)
         self._bar = Progress(

@@ -1,0 +1,114 @@
+"""Runs in another process. They go in slices, each of which ends in a checkpoint or an outcome."""
+
+import pickle
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from somsim.engine import inputs, run_files
+from somsim.engine.attempt import attempt, unscored
+from somsim.engine.blame import blaming, under
+from somsim.engine.checkpoint import Checkpoints
+from somsim.engine.loop import Stopped
+from somsim.engine.outcome import Outcome, Run
+from somsim.engine.scenario import Scenario
+from somsim.errors import PluginError, SomsimError
+from somsim.plugin import Dataset, Distribution, Table, plugin_files
+from somsim.signals.source import Source
+
+# Every slice builds its learner anew.
+_SHORTEST_SLICE_SECONDS = 1.0
+
+Dumps = Callable[[Any], bytes]
+
+
+class Sealed:
+    """A pickled value, with the single-file plugins that it takes to unpickle it."""
+
+    def __init__(self, value: Any, dumps: Dumps) -> None:
+        self._content = dumps(value)
+        self._plugins = [p for p in plugin_files.imported() if p.module.encode() in self._content]
+
+    def open(self) -> Any:
+        for plugin in self._plugins:
+            plugin_files.adopt(plugin)
+        return pickle.loads(self._content)
+
+
+class Parcel:
+    """What all runs on one distribution share, its table included. It travels once."""
+
+    def __init__(
+        self, scenario: Scenario, distribution: Distribution, table: Table | None, dumps: Dumps
+    ) -> None:
+        shared = scenario.replace(models={}, distributions={}, observers=[])
+        self._sealed, self._dumps = Sealed((shared, distribution, table), dumps), dumps
+        self._files = {} if table else inputs.of_paths(distribution)
+        self._files |= inputs.of_paths(shared)
+
+    def task(self, run: Run, saving: bool, folder: Path | None) -> "Task":
+        sealed = Sealed(replace(run, distribution=None), self._dumps)  # type: ignore[arg-type]
+        return Task(sealed, self._files | inputs.of_paths(run.model), saving, folder)
+
+    @cached_property
+    def content(self) -> tuple[Scenario, Distribution, Any]:
+        return self._sealed.open()
+
+    @cached_property
+    def sources(self) -> Callable[[int], Source]:
+        scenario, distribution, table = self.content
+        if isinstance(distribution, Dataset):
+            return distribution.open_table(table, 1)
+        return distribution.open(scenario.test_signals, 1)
+
+
+class Task(NamedTuple):
+    run: Sealed
+    files: dict[str, str]
+    """The fingerprints of the files that the run reads for itself."""
+    saving: bool
+    folder: Path | None
+    """The output folder, if the other process is to write the run's files."""
+    checkpoint: bytes | None = None
+
+
+class Answer(NamedTuple):
+    checkpoint: bytes | None = None
+    outcome: Outcome | None = None
+    """Without its run, which the asker has."""
+    entry: dict[str, Any] | None = None
+    """For the journal, if the files are written."""
+
+
+def advance(parcel: Parcel, task: Task) -> Answer:
+    """Take a run to its next checkpoint, or to its end."""
+    scenario, distribution, _ = parcel.content
+    run, source = replace(task.run.open(), distribution=distribution), None
+    reached: list[bytes] = []
+
+    def pause(checkpoint: bytes) -> None:
+        reached.append(checkpoint)
+        raise Stopped
+
+    try:
+        _require_files(task.files)
+        with under(f"distributions.{run.distribution_name}"), blaming(distribution):
+            source = parcel.sources(run.seed)
+        seconds = max(scenario.checkpoint_seconds, _SHORTEST_SLICE_SECONDS)
+        checkpoints = Checkpoints(task.checkpoint, pause, seconds)
+        outcome = attempt(run, scenario, source, [], threading.Event(), checkpoints, task.saving)
+    except Stopped:
+        return Answer(checkpoint=reached[0])
+    except (SomsimError, PluginError) as error:
+        outcome = unscored(run, scenario, error)
+    entry = run_files.write(task.folder, outcome, source) if task.folder else None
+    return Answer(None, replace(outcome, run=None), entry)  # type: ignore[arg-type]
+
+
+def _require_files(files: dict[str, str]) -> None:
+    for path, fingerprint in files.items():
+        if inputs.of_path(Path(path)) != fingerprint:
+            raise SomsimError(f"a worker lacks {path}, or has another. Copy it to the same path.")

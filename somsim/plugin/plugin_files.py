@@ -1,0 +1,62 @@
+"""Single-file plugins as modules, here and in the processes that runs are sent to."""
+
+import hashlib
+import importlib.util
+import sys
+import tempfile
+import threading
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import NamedTuple
+
+from somsim.errors import SomsimError
+
+
+class PluginFile(NamedTuple):
+    module: str
+    path: str
+    source: bytes
+
+
+_imported: dict[str, PluginFile] = {}
+_adopting = threading.Lock()
+
+
+def import_file(file: Path) -> ModuleType:
+    if not file.is_file():
+        raise SomsimError("there is no such file")
+    # The name is the same in every process, so that the file's kernels stay cached.
+    name = f"somsim_file_{hashlib.sha256(bytes(file)).hexdigest()[:12]}"
+    return _import(PluginFile(name, str(file), file.read_bytes()), file)
+
+
+def imported() -> list[PluginFile]:
+    return list(_imported.values())
+
+
+def adopt(plugin: PluginFile) -> None:
+    """Import another process's plugin under the same name, from a copy if need be."""
+    with _adopting:
+        if _imported.get(plugin.module) != plugin:
+            file = Path(plugin.path)
+            if not (file.is_file() and file.read_bytes() == plugin.source):
+                file = Path(tempfile.mkdtemp(dir=_copies().name)) / f"{plugin.module}.py"
+                file.write_bytes(plugin.source)
+            _import(plugin, file)
+
+
+@cache
+def _copies() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="somsim-plugins-")
+
+
+def _import(plugin: PluginFile, file: Path) -> ModuleType:
+    spec = importlib.util.spec_from_file_location(plugin.module, file)
+    if spec is None or spec.loader is None:
+        raise SomsimError("it is not a .py file")
+    module = sys.modules[plugin.module] = importlib.util.module_from_spec(spec)
+    # Not through the loader, whose cached bytecode misses an edit within the same second.
+    exec(compile(plugin.source, file, "exec"), vars(module))
+    _imported[plugin.module] = plugin
+    return module

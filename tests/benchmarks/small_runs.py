@@ -1,0 +1,43 @@
+"""What a small run costs besides its training: python tests/benchmarks/small_runs.py [RUNS]"""
+
+import sys
+import tempfile
+import time
+from itertools import product
+from pathlib import Path
+
+import somsim
+
+WINE = Path(__file__).parents[2] / "scenarios" / "wine.csv"
+DISTRIBUTIONS = {
+    "square": {"kind": "uniform"},
+    "wine": {"kind": "file", "path": WINE, "label": "cultivar"},
+}
+
+
+def scenario(distribution, runs):
+    model = {"kind": "kfm", "topology": {"kind": "lattice", "shape": [10, 10]}, "signals": 10_000}
+    model["sigma"] = [{"sweep": [1 + step / runs for step in range(runs // 2)]}, 0.5]
+    return {"seed": 1, "repeats": 2, "distributions": {"d": distribution}, "models": {"m": model}}
+
+
+def milliseconds(distribution, runs, saving, jobs):
+    """Return the time for each run, in all and in training."""
+    with tempfile.TemporaryDirectory() as folder:
+        began = time.perf_counter()
+        results = somsim.run(scenario(distribution, runs), folder if saving else None, jobs=jobs)
+        seconds = time.perf_counter() - began
+    return 1000 * seconds / runs, 1000 * sum(row["seconds"] for row in results.rows) / runs
+
+
+if __name__ == "__main__":
+    runs = int(sys.argv[1]) if sys.argv[1:] else 2000
+    print(f"{runs} runs of 10,000 signals on 10 x 10 units; milliseconds for each")
+    print(f"{'':8}{'folder':>8}{'training':>10}{'one job':>10}{'all cores':>11}")
+    for (name, distribution), saving in product(DISTRIBUTIONS.items(), (False, True)):
+        milliseconds(distribution, 2, saving, 1)
+        serial, training = milliseconds(distribution, runs, saving, 1)
+        parallel, _ = milliseconds(distribution, runs, saving, None)
+        print(
+            f"{name:8}{'yes' if saving else 'no':>8}{training:10.2f}{serial:10.2f}{parallel:11.2f}"
+        )
