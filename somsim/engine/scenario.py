@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from somsim.engine.sweep import Sweepable, combinations
 from somsim.errors import SomsimError
 from somsim.network.clusters import MAX_CLUSTERS
-from somsim.options import NonNegative, Options, Range, listed
+from somsim.options import BadOption, NonNegative, Options, Range, listed
 from somsim.plugin import Distribution, Metric, Model, Observer
 from somsim.plugin.distribution import SampleSize
 from somsim.plugin.registry import Registry
@@ -71,9 +71,14 @@ class Scenario(Options):
 
     @model_validator(mode="before")
     @classmethod
-    def _not_too_many_runs(cls, given: Any) -> Any:
+    def _check_sweeps(cls, given: Any) -> Any:
         # Counted before the variants are made, which would take long.
         if isinstance(given, Mapping):
+            for key in given.keys() - {"distributions", "models"}:
+                if combinations({key: given[key]}) > 1:
+                    raise BadOption(
+                        key, "only the options of models and distributions can be swept"
+                    )
             repeats = given.get("repeats")
             runs = repeats if isinstance(repeats, int | float) and repeats <= MAX_RUNS else 1
             for named in (given.get("distributions"), given.get("models")):
