@@ -11,7 +11,7 @@ gaps. Errors are squared distances, and a tie goes to the lowest unit. A unit ke
 it is removed. Unit numbers are not checked.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.extending import register_jitable
@@ -159,32 +159,23 @@ def move_all_and_search(book: Codebook, rates: Array, signal: Array) -> tuple[in
 
     `rates` comes from `Codebook.per_unit`. With all rates zero this starts a run of signals.
     """
-    tiles, signals, dim = book.tiles, book.signal, book.tiles.shape[1]
+    signals, dim = book.signal, book.tiles.shape[1]
     for j in range(dim):
         signals[2, j], signals[3, j] = signals[0, j], signals[1, j]
     _present(book, signal)
-    count = _tiles_in_use(book)
-    # Sweeping to and fro starts with the tiles that are still in the cache.
-    backwards = book.counts[_BACKWARDS] = 1 - book.counts[_BACKWARDS]
-    for turn in range(count):
-        tile = count - 1 - turn if backwards else turn
-        rate = load_tile(rates, tile * TILE)
-        if dim > 4 and first_at_most(splat_tile(1e-37), absolute(rate)) == TILE:
-            _measure(book, tile)
-            continue
-        total = splat_tile(0)
-        for j in range(dim):
-            at = (tile * dim + j) * TILE
-            weight = load_tile(tiles, at)
-            step = multiply_add(weight, splat_tile(signals[3, j]), splat_tile(signals[2, j]))
-            weight = multiply_add(rate, step, weight)
-            store(tiles, at, weight)
-            step = multiply_add(weight, splat_tile(signals[1, j]), splat_tile(signals[0, j]))
-            total = multiply_add(step, step, total)
-        store(book.errors, tile * TILE, total)
+    gaps = False
+    for j in range(dim):
+        gaps |= signals[1, j] * signals[3, j] == 0
+    # Constants let the compiler make a copy of the sweep for each case.
+    if gaps:
+        _sweep(book, rates, dim, np.bool_(True))
+    elif dim == 2:
+        _sweep(book, rates, np.intp(2), np.bool_(False))
+    else:
+        _sweep(book, rates, dim, np.bool_(False))
     book.counts[_SWEEPS] = 0
     unit_tree.discard(book.tree)
-    winner, error = _least(book.errors, count)
+    winner, error = _least(book.errors, _tiles_in_use(book))
     return winner, _unscaled(book, error)
 
 
@@ -324,3 +315,34 @@ def _tiles_in_use(book: Codebook) -> int:
 @inlined
 def _unscaled(book: Codebook, error: float) -> float:
     return error * book.frame[-1] * book.frame[-1]
+
+
+@inlined
+def _sweep(book: Codebook, rates: Array, dim: int, gaps: bool) -> None:
+    """Move toward the signal before, and measure the errors for the latest."""
+    tiles, signal, count = book.tiles, book.signal, _tiles_in_use(book)
+    # Sweeping to and fro starts with the tiles that are still in the cache.
+    backwards = book.counts[_BACKWARDS] = 1 - book.counts[_BACKWARDS]
+    for turn in range(count):
+        tile = count - 1 - turn if backwards else turn
+        rate = load_tile(rates, tile * TILE)
+        if dim > 4 and first_at_most(splat_tile(1e-37), absolute(rate)) == TILE:
+            _measure(book, tile)
+            continue
+        total = splat_tile(0)
+        for j in range(dim):
+            at = (tile * dim + j) * TILE
+            weight = load_tile(tiles, at)
+            weight = multiply_add(rate, _step(weight, signal[2, j], signal[3, j], gaps), weight)
+            store(tiles, at, weight)
+            step = _step(weight, signal[0, j], signal[1, j], gaps)
+            total = multiply_add(step, step, total)
+        store(book.errors, tile * TILE, total)
+
+
+@inlined
+def _step(weight: Any, value: float, sign: float, gaps: bool) -> Any:
+    """Both forms round alike, but a subtraction leaves the multipliers free."""
+    if gaps:
+        return multiply_add(weight, splat_tile(sign), splat_tile(value))
+    return splat_tile(value) - weight
