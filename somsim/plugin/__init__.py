@@ -25,7 +25,7 @@ from somsim.plugin.hooks import hookimpl
 from somsim.plugin.metric import Metric, Trial
 from somsim.plugin.model import BatchLearner, Learner, Model, OnlineLearner
 from somsim.plugin.observer import Listener, Observer
-from somsim.plugin.schedule import Schedule, scheduled, weighted_rate
+from somsim.plugin.schedule import Schedule, scheduled, scheduled_steps, weighted_rate
 from somsim.plugin.setup import Setup
 from somsim.plugin.start import Start, starting_weights
 from somsim.plugin.topology import Split, Topology

@@ -1,10 +1,17 @@
 """Kohonen's map, trained signal by signal."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from somsim.plugin import Array, Block, Layout, OnlineLearner, Setup, scheduled, weighted_rate
+from somsim.plugin import (
+    Array,
+    Block,
+    Layout,
+    OnlineLearner,
+    Setup,
+    scheduled,
+    scheduled_steps,
+    weighted_rate,
+)
 from somsim_plugins.models.kohonen_rule import KohonenRule
 
 if TYPE_CHECKING:
@@ -33,16 +40,13 @@ class OnlineKFM(OnlineLearner):
         return self._layout
 
     def learn(self, block: Block) -> None:
-        fractions = np.arange(block.first, block.first + len(block), dtype=float) / self.length
-        rates, sigmas = self._scheduled(fractions).values()
+        steps = self.options.schedule, self.seen, self.seen + len(block), self.length
+        rates, sigmas = (scheduled_steps(ends, *steps) for ends in self._ends.values())
         if block.row_weights is not None:
             rates = weighted_rate(rates, self._setup.relative_weights(block))
         self._rule.apply(self.book, block.signals, rates, sigmas)
         self.seen += len(block)
 
     def status(self) -> dict[str, float]:
-        return self._scheduled(self.seen / self.length)
-
-    def _scheduled(self, fraction: Array | float) -> dict[str, Any]:
-        schedule = self.options.schedule
+        schedule, fraction = self.options.schedule, self.seen / self.length
         return {name: scheduled(ends, schedule, fraction) for name, ends in self._ends.items()}
