@@ -9,6 +9,7 @@ import numpy as np
 
 from somsim.arrays import Array, matrix
 from somsim.errors import SomsimError
+from somsim.kernels.shuffle import permutations
 from somsim.signals.rows import Block, Rows
 from somsim.signals.scaling import Scaling
 from somsim.signals.seeds import generator
@@ -162,8 +163,9 @@ class TableSource(Source):
     def _order(self, span: int, epochs: int) -> Array:
         latest, order = self._latest_order
         if latest != span:
-            order = np.tile(np.arange(self.rows.count), (epochs, 1))
             if self._shuffled:
-                generator(self.seed, "order", span).permuted(order, axis=1, out=order)
+                order = permutations(generator(self.seed, "order", span), epochs, self.rows.count)
+            else:
+                order = np.tile(np.arange(self.rows.count), (epochs, 1))
             self._latest_order = span, order
         return order.ravel()
