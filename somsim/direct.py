@@ -29,7 +29,7 @@ def read(data: Any, **options: Any) -> Table:
     Table
         With `.values` (NaN for a gap), `.columns`, `.labels` and `.notes`.
     """
-    return read_table(data, TableOptions.parse(options))
+    return read_table(data, TableOptions.parse(options), in_memory=True)
 
 
 def winners(signals: Any, weights: Any, threads: int | None = None) -> Array:

@@ -57,6 +57,17 @@ def refuse_to_replace(path: Path, inputs: Iterable[Path | None], force: bool) ->
         raise SomsimError(f"{path} exists. Choose another name, or replace it with --force.")
 
 
+def encoding_of(data: bytes, path: Path) -> str:
+    """Return the first of UTF-8, UTF-16 with its mark, and Western Windows that reads `data`."""
+    from charset_normalizer import from_bytes
+
+    # With no sample to judge the wording by, it cannot take a few accents for another script.
+    found = from_bytes(data, 1, 1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if found is None:
+        raise SomsimError(f"{path} is in an unknown encoding. Save it as UTF-8.")
+    return found.encoding
+
+
 def write_text(path: Path, text: str) -> None:
     with whole(path) as file:
         file.write(text.encode())

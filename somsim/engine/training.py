@@ -73,6 +73,8 @@ class Training:
             block = self.source.signals(self.streamed, self.streamed + request.signals)
             rows = Rows(block.signals, block.row_weights, threads=rows.threads)
             self.streamed += rows.count
+        if self.source.scaling.cosine:
+            request = replace(request, weights=self.source.scaling.project(request.weights))
         learner.learn(unit_sums(rows, request))
         self.step += 1
         self.signals += rows.count

@@ -63,6 +63,8 @@ class Answers:
 
     def filled(self, values: Array) -> Array:
         """Return the rows as they were read, with the winner's weight in each gap."""
+        if self._net.scaling.cosine:
+            raise Undefined("under cosine distance a weight is only a direction, and fills no gap")
         values = np.array(values)
         rows, columns = np.nonzero(np.isnan(values) & (self.winners >= 0)[:, None])
         values[rows, columns] = self._net.weights[self.winners[rows], columns]

@@ -85,8 +85,9 @@ def _frame(
     return pl.DataFrame(beside(own, filled | table.carried), nan_to_null=True)
 
 
-def _text(cells: Array) -> pl.Series:
-    return pl.Series(cells.tolist(), dtype=pl.String).replace("", None)
+def _text(cells: Array | pl.Series) -> pl.Series:
+    text = cells if isinstance(cells, pl.Series) else pl.Series(cells.tolist(), dtype=pl.String)
+    return text.replace("", None)
 
 
 def _or_null(units: Array) -> pl.Series:

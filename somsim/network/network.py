@@ -18,7 +18,8 @@ from somsim.network.tree import CodeTree
 from somsim.network.u_matrix import u_matrix
 from somsim.signals.passes import match
 from somsim.signals.reading import TableOptions, matching_batches, read_matching
-from somsim.signals.rows import Rows
+from somsim.signals.population import scaled
+from somsim.signals.rows import Rows, rows_of
 from somsim.signals.scaling import Scaling
 from somsim.signals.table import Table
 
@@ -98,17 +99,17 @@ class Network:
     def read(self, data: Any, **options: Any) -> Table:
         """Read an array, a data frame or a file, with its columns in the network's order."""
         parsed = TableOptions.parse(options) if options else None
-        return read_matching(data, self.column_names, self.columns is not None, parsed)
+        return read_matching(data, self.column_names, self.columns is not None, parsed, self.roles)
 
     def read_batches(self, data: Any, **options: Any) -> Iterator[Table]:
         """Yield what `read` returns in consecutive parts of bounded size."""
         parsed = TableOptions.parse(options) if options else None
-        return matching_batches(data, self.column_names, self.columns is not None, parsed)
+        return matching_batches(data, self.column_names, self.columns is not None, parsed, self.roles)
 
     def rows(self, table: Table, threads: int | None = None) -> Rows:
         """Take what `read` returned to the training space."""
-        signals = self.scaling.apply(table.values)
-        return Rows(signals, table.row_weights, table.targets, thread_count(threads))
+        rows = rows_of(table.values, table.row_weights, table.targets, thread_count(threads))
+        return scaled(rows, self.scaling, table)
 
     def winners(self, data: Any, threads: int | None = None) -> Array:
         """Return the nearest unit for each row of raw data, or -1 for a row with no values."""

@@ -108,7 +108,7 @@ class Setup:
         if not np.isfinite(weights).all():
             raise ValueError("the weights are NaN or infinite")
         layout = layout_of(learner, len(weights))
-        return Network(weights, layout, self.scaling, self.columns, self.seed)
+        return Network(self.scaling.project(weights), layout, self.scaling, self.columns, self.seed)
 
     def measure(self, metric: Metric, learner: "Learner") -> float:
         """Score the learner on the training rows, as a stopping rule may."""

@@ -1,12 +1,16 @@
 """From a table to sources: the holdout is drawn first, and the scaling sees only the rest."""
 
 import threading
-from typing import Any
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
+from somsim.arrays import Array
 from somsim.errors import SomsimError
-from somsim.signals.rows import Block, Rows
+from somsim.signals.reading.names import listing
+from somsim.signals.rows import Block, Rows, rows_of
 from somsim.signals.scaling import Scale, Scaling
 from somsim.signals.seeds import generator
 from somsim.signals.source import Source, TableSource
@@ -16,64 +20,81 @@ from somsim.signals.table import Table
 LARGEST_VALUE = 1e100
 
 
+class _Prepared(NamedTuple):
+    table: Table
+    scaling: Scaling
+    rows: Rows
+    held_out: Rows | None
+    marks: Array | None
+
+
+@dataclass
 class Population:
     """Makes a table's source for any seed, preparing its rows once where seeds agree."""
 
-    def __init__(
-        self,
-        table: Table,
-        scale: Scale,
-        holdout: float,
-        shuffled: bool,
-        threads: int,
-        holdout_seed: int | None = None,
-    ) -> None:
-        self._holdout_seed = holdout_seed
-        self._table, self._scale, self._holdout = table, scale, holdout
-        self._shuffled, self._threads = shuffled, threads
-        self._prepared: dict[int, tuple[Scaling, Rows, Rows | None, Any]] = {}
-        self._lock = threading.Lock()
+    table: Table
+    transforms: Scaling
+    """All of the scaling that does not depend on the rows."""
+    scale: Scale
+    holdout: float
+    holdout_seed: int | None
+    shuffled: bool
+    threads: int
+    _prepared: dict[int, _Prepared] = field(default_factory=dict)
+    _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def source(self, seed: int) -> Source:
-        key = 0 if not self._holdout else seed if self._holdout_seed is None else self._holdout_seed
+        key = 0 if not self.holdout else seed if self.holdout_seed is None else self.holdout_seed
         with self._lock:
             if key not in self._prepared:
                 self._prepared = {key: self._prepare(key)}
-            scaling, rows, held_out, marks = self._prepared[key]
+            table, scaling, rows, held_out, marks = self._prepared[key]
         held_out = held_out and held_out.fresh()
-        source = TableSource(self._table, scaling, rows.fresh(), held_out, seed, self._shuffled)
+        source = TableSource(table, scaling, rows.fresh(), held_out, seed, self.shuffled)
         source.held_out = marks
         return source
 
-    def _rows(self, block: Block) -> Rows:
-        return Rows(block.signals, block.row_weights, block.targets, self._threads)
-
-    def _prepare(self, seed: int) -> tuple[Scaling, Rows, Rows | None, Any]:
-        table, marks = self._table, None
-        rows, held_out = (
-            self._rows(Block(table.values, 0, table.row_weights, _targets(table))),
-            None,
-        )
+    def _prepare(self, seed: int) -> _Prepared:
+        table, held_out, marks = self.table, None, None
+        rows = rows_of(table.values, table.row_weights, _targets(table), self.threads)
         if rows.count == 0:
             raise SomsimError("the data has no rows")
-        if self._holdout:
-            held = round(self._holdout * rows.count)
-            if not 0 < held < rows.count:
-                raise SomsimError(f"holdout: {self._holdout} of {rows.count} rows leaves no split")
-            order = generator(seed, "holdout").permutation(rows.count)
-            held_out, rows = (self._rows(rows.take(np.sort(p))) for p in np.split(order, [held]))
-            marks = np.zeros(len(order), bool)
-            marks[order[:held]] = True
-        _check(rows.moments, table.columns)
-        scaling = Scaling.fit(self._scale, rows.moments)
-        held_out = held_out and self._scaled(held_out, scaling)
-        return scaling, self._scaled(rows, scaling), held_out, marks
+        if self.holdout:
+            marks = self._draw_holdout(seed, rows.count)
+            held_out, rows = (rows.subset(np.flatnonzero(part)) for part in (marks, ~marks))
+            _check_range(held_out.moments, table.columns)
+        if table.row_weights is not None and not table.row_weights.any():
+            raise SomsimError("row_weights: every row has the weight 0")
+        moments = scaled(rows, replace(self.transforms, cosine=False), table).moments
+        _check_range(moments, table.columns)
+        for column in np.flatnonzero(moments.mass == 0)[:1]:
+            raise SomsimError(
+                f"column {table.columns[column]!r} has no values{' to train on' * bool(held_out)}. "
+                "Leave it out with `ignore`."
+            )
+        scaling = self.transforms.fitted(self.scale, moments)
+        rows, held_out = scaled(rows, scaling, table), held_out and scaled(held_out, scaling, table)
+        if scaling.cosine and not rows.moments.mass.any():
+            raise SomsimError("distance: every row is zero, and has no direction for a cosine")
+        noted = replace(table, notes=[*table.notes, *_notes(rows, moments, table, scaling.cosine)])
+        if "classes" in vars(table):
+            vars(noted)["classes"] = table.classes
+        return _Prepared(noted, scaling, rows, held_out, marks)
 
-    def _scaled(self, rows: Rows, scaling: Scaling) -> Rows:
-        if scaling.kind == "none":
-            return rows
-        block = rows.all()
-        return Rows(scaling.apply(block.signals), block.row_weights, block.targets, self._threads)
+    def _draw_holdout(self, seed: int, count: int) -> Array:
+        held = round(self.holdout * count)
+        if not 0 < held < count:
+            raise SomsimError(f"holdout: {self.holdout} of {count} rows leaves no split")
+        marks = np.zeros(count, bool)
+        marks[generator(seed, "holdout").permutation(count)[:held]] = True
+        return marks
+
+
+def scaled(rows: Rows, scaling: Scaling, table: Table) -> Rows:
+    """Take rows of a table to the training space."""
+    if scaling.is_identity:
+        return rows
+    return rows.transformed(partial(scaling.apply, names=table.columns))
 
 
 def _targets(table: Table) -> np.ndarray | None:
@@ -83,11 +104,31 @@ def _targets(table: Table) -> np.ndarray | None:
     return table.classes[1]
 
 
-def _check(moments: Moments, columns: list[str]) -> None:
-    for column in np.flatnonzero(moments.mass == 0)[:1]:
-        raise SomsimError(f"column {columns[column]!r} has no values. Leave it out with `ignore`.")
+def _check_range(moments: Moments, columns: list[str]) -> None:
     for column in np.flatnonzero(np.maximum(-moments.low, moments.high) > LARGEST_VALUE)[:1]:
         raise SomsimError(
             f"column {columns[column]!r} holds a value that is infinite or beyond "
             f"±{LARGEST_VALUE:g}. Mend it, or make it a gap."
         )
+
+
+def _notes(rows: Rows, moments: Moments, table: Table, cosine: bool) -> list[str]:
+    notes = []
+    constant = [table.columns[j] for j in np.flatnonzero(moments.low == moments.high)]
+    if constant and rows.count > 1:
+        notes.append(f"the same in every row, and so of no effect: {listing(constant)}")
+    if cosine or table.row_weights is not None or moments.mass.min() < rows.count:
+        gaps, empty = rows.fold(_count_gaps, np.add)
+        if gaps:
+            notes.append(f"gaps in the training rows, which distances skip: {gaps:,}")
+        if empty:
+            lacking = "no values or only zeros" if cosine else "no values"
+            notes.append(f"training rows with {lacking}, which map to unit -1: {empty:,}")
+    return notes
+
+
+def _count_gaps(block: Block) -> Array:
+    """Return the gaps in the rows that have values, and the rows that have none."""
+    gaps = np.isnan(block.signals)
+    empty = np.count_nonzero(gaps.all(axis=1))
+    return np.array([np.count_nonzero(gaps) - empty * gaps.shape[1], empty])

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -79,6 +79,9 @@ def merge_tree(results: Iterable[Result], merge: Callable[[Result, Result], Resu
 class Rows:
     """Rows held in memory. All work on them goes through `map`, `fold` and `take`."""
 
+    read_ahead = 0
+    """How many scattered rows to `take` at once, where each call costs a sweep over a file."""
+
     def __init__(
         self,
         signals: Any,
@@ -121,6 +124,16 @@ class Rows:
     def take(self, indices: Array) -> Block:
         return self._all.pick(indices)
 
+    def subset(self, indices: Array) -> "Rows":
+        """Return some of the rows, by their rising numbers."""
+        block = self.take(indices)
+        return Rows(block.signals, block.row_weights, block.targets, self.threads)
+
+    def transformed(self, change: Callable[[Array], Array]) -> "Rows":
+        """Return the rows after a change that treats each row by itself."""
+        block = self._all
+        return Rows(change(block.signals), block.row_weights, block.targets, self.threads)
+
     def all(self) -> Block:
         """Return every row at once."""
         return self._all
@@ -128,3 +141,9 @@ class Rows:
     @cached_property
     def moments(self) -> Moments:
         return self.fold(Moments.of, Moments.merge)
+
+
+def rows_of(values: Any, row_weights: Array | None, targets: Array | None, threads: int) -> Rows:
+    """Return the rows of a table's values. Values that are not in memory make their own."""
+    make = getattr(values, "rows", None) or partial(Rows, values)
+    return make(row_weights, targets, threads)

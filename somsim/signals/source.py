@@ -143,6 +143,7 @@ class TableSource(Source):
         self.table, self.scaling, self.rows, self.seed = table, scaling, rows, seed
         self.dim = rows.dim
         self._held_out, self._shuffled = held_out, shuffled
+        self._ahead: Block | None = None
         self._latest_order = (-1, np.empty(0, np.int64))
 
     def test(self, after: int = 0) -> Rows:
@@ -152,13 +153,23 @@ class TableSource(Source):
         self.rows.threads = self.test().threads = threads
 
     def _block(self, first: int) -> Block:
+        size, ahead = self.block_size, self._ahead
+        if ahead is None or not 0 <= first - ahead.first < len(ahead):
+            self._ahead = ahead = None  # Frees it before the next is read.
+            starts = range(first, first + max(self.rows.read_ahead, 1), size)
+            self._ahead = ahead = self.rows.take(np.concatenate(list(map(self._numbers, starts))))
+            ahead.first = first
+        return ahead.cut(first - ahead.first, first - ahead.first + size)
+
+    def _numbers(self, first: int) -> Array:
+        """Return the numbers of the rows in the block that starts with signal `first`."""
         # A small table's epochs are shuffled many at a time, in spans at least a block long.
         epochs = -(-self.block_size // self.rows.count)
         span, start = divmod(first, epochs * self.rows.count)
         order = self._order(span, epochs)[start : start + self.block_size]
         if missing := self.block_size - len(order):
             order = np.concatenate([order, self._order(span + 1, epochs)[:missing]])
-        return self.rows.take(order)
+        return order
 
     def _order(self, span: int, epochs: int) -> Array:
         latest, order = self._latest_order

@@ -14,12 +14,14 @@ class Table:
     """Unscaled values with NaN for a gap, and one entry for each row in every other array."""
 
     values: Array
+    """Those of a large file stay on disk: index them by rows, or load them with `np.asarray`."""
     columns: list[str]
     named: bool = False
     """Whether the column names came with the data, so that they can be matched by name."""
     labels: Array | None = None
     """Text; empty where a row has none."""
-    ids: Array | None = None
+    ids: Any = None
+    """Text, as a polars Series. Like the carried columns, it is sliced if it is on disk."""
     row_weights: Array | None = None
     targets: Array | None = None
     """A numeric column to predict, which is not trained on."""
@@ -34,5 +36,8 @@ class Table:
     def classes(self) -> tuple[Array, Array]:
         """The distinct labels in order, and each row's place among them; -1 for no label."""
         assert self.labels is not None
-        names, places = np.unique(np.append(self.labels, ""), return_inverse=True)
-        return names[1:], places[:-1] - 1
+        # Hashing the labels is several times faster than sorting them.
+        names = sorted({*self.labels} - {""})
+        places = {name: place for place, name in enumerate(names)} | {"": -1}
+        numbers = np.fromiter(map(places.__getitem__, self.labels), np.int64, len(self.labels))
+        return np.array(names, self.labels.dtype), numbers

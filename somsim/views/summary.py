@@ -11,7 +11,6 @@ from somsim.engine.results import Cell, Pairing, Results
 from somsim.signals.source import Source
 from somsim.views.terminal import literal
 
-_SCALED = {"standard": "standardised", "range": "scaled to 0..1", "none": "unscaled"}
 
 
 def number(value: float, digits: int = 4) -> str:
@@ -30,7 +29,7 @@ def describe_source(source: Source) -> str:
     if source.table is None:
         return f"generated in {source.dim} dimensions, scored on {test.count:,} fresh signals"
     scored = "the same rows" if test is source.rows else f"{test.count:,} held-out rows"
-    scaled = _SCALED.get(source.scaling.kind, source.scaling.kind)
+    scaled = source.scaling
     return f"{source.rows.count:,} rows of {source.dim:,} columns, {scaled}, scored on {scored}"
 
 

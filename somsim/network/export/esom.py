@@ -30,7 +30,7 @@ def write_bm(request: Request, file: IO[bytes]) -> None:
     winners = request.net.winners(table)
     keys = np.arange(len(winners)) + 1
     if table.ids is not None:
-        ids = pl.Series(table.ids.tolist(), dtype=pl.String).cast(pl.Int64, strict=False)
+        ids = pl.Series(table.ids[:], dtype=pl.String).cast(pl.Int64, strict=False)
         if ids.has_nulls():
             request.lose("ids that are not whole numbers, so the rows are numbered from 1")
         else:

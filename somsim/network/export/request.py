@@ -24,7 +24,7 @@ class Request:
 
     def scaled(self) -> bool:
         """Tell whether to write scaled values, in a format that other programs search in."""
-        if self.net.scaling.kind == "none":
+        if self.net.scaling.is_identity:
             return False
         if self.space is None:
             raise SomsimError(

@@ -1,66 +1,137 @@
-"""The entry points of reading."""
+"""The entry points of reading. Arrays and .npy files pass without the table library."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from os import PathLike
+from math import inf
+from os import PathLike, fsdecode
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from somsim.arrays import matrix
 from somsim.errors import SomsimError
+from somsim.signals.disk import DiskArray
+from somsim.signals.reading.names import Finder, Wanted, default_names, listing
+from somsim.signals.reading.npy import NPY, first_bytes, open_npy
 from somsim.signals.reading.options import TableOptions
-from somsim.signals.reading.sompak import read_sompak
 from somsim.signals.table import Table
 
+if TYPE_CHECKING:
+    from somsim.signals.reading.columns import Plan
+    from somsim.signals.reading.sompak import SompakMap
 
-def read_table(data: Any, options: TableOptions | None = None) -> Table:
-    """Read a path, an array, a pandas or polars frame, or a table."""
-    if isinstance(data, Table):
-        return data
-    if isinstance(data, str | PathLike):
-        path = Path(data)
-        if path.suffix == ".npy":
-            return read_table(np.load(path))
-        if path.suffix != ".csv":
-            _, values, labels, names = read_sompak(path)
-            first = np.array([row[0] if row else "" for row in labels], object)
-            table = replace(read_table(values), labels=first if any(labels) else None)
-            return replace(table, columns=names, named=True) if names else table
-        import polars as pl
+MOST_BYTES = 2**26
+"""The cells of a file stay on disk if they take more memory than this."""
 
-        data = pl.read_csv(path, infer_schema_length=None)
-    if not hasattr(data, "columns"):
-        values = matrix(data)
-        return Table(values, [f"x{number}" for number in range(1, values.shape[1] + 1)])
-    options = options or TableOptions()
-    cells = {str(name): np.asarray(data[name]) for name in data.columns}
-    label = None if options.label is None else cells.pop(str(options.label))
-    numeric = [n for n in cells if cells[n].dtype.kind in "iuf" and n not in (options.ignore or ())]
-    columns = [str(name) for name in options.columns or numeric]
-    values = matrix(np.column_stack([cells.pop(name) for name in columns]))
-    text = None if label is None else label.astype(str).astype(object)
-    return Table(values, columns, True, text, carried=cells)
+
+def read_table(data: Any, options: TableOptions | None = None, in_memory: bool = False) -> Table:
+    """Read a path, an array, a pandas or polars frame, or a table.
+
+    The values of a large file stay on disk, unless `in_memory` is set.
+    """
+    return _read(data, options, None, in_memory)
 
 
 def read_matching(
-    data: Any, columns: Sequence[str], named: bool, options: TableOptions | None = None
+    data: Any,
+    columns: Sequence[str],
+    named: bool,
+    options: TableOptions | None = None,
+    roles: Mapping[str, str] | None = None,
 ) -> Table:
-    """Read new rows for a network that was trained on `columns`."""
-    table = read_table(data, options)
-    if named and table.named:
-        if missing := [name for name in columns if name not in table.columns]:
-            raise SomsimError(f"the data lacks the columns {', '.join(missing)}")
-        order = [table.columns.index(name) for name in columns]
-        return replace(table, values=matrix(table.values[:, order]), columns=list(columns))
-    if len(table.columns) != len(columns):
-        raise SomsimError(f"the data has {len(table.columns)} columns, not {len(columns)}")
-    return table
+    """Read new rows for a network that was trained on `columns`.
+
+    They are matched by name where both sides have names, and otherwise by position. The columns
+    that `roles` names play their part again, where the data has them.
+    """
+    return _read(data, options, Wanted(columns, named, roles or {}), False)
 
 
 def matching_batches(
-    data: Any, columns: Sequence[str], named: bool, options: TableOptions | None = None
+    data: Any,
+    columns: Sequence[str],
+    named: bool,
+    options: TableOptions | None = None,
+    roles: Mapping[str, str] | None = None,
 ) -> Iterator[Table]:
-    """Yield the rows of `read_matching` in batches."""
-    yield read_matching(data, columns, named, options)
+    """Yield the rows of `read_matching` in order, as they are read."""
+    opened = _open(data, options, Wanted(columns, named, roles or {}))
+    return iter([opened]) if isinstance(opened, Table) else opened.tables()
+
+
+def read_sompak_map(path: str | Path) -> "SompakMap":
+    from somsim.signals.reading.sompak import read_map
+
+    return read_map(Path(path))
+
+
+def _is_path(data: Any) -> bool:
+    return isinstance(data, str | PathLike)
+
+
+def _read(data: Any, options: TableOptions | None, wanted: Wanted | None, in_memory: bool) -> Table:
+    opened = _open(data, options, wanted)
+    on_disk = _is_path(data) or hasattr(data, "collect_batches")
+    most = MOST_BYTES if on_disk and not in_memory else inf
+    if not isinstance(opened, Table):
+        from somsim.signals.reading.collect import collect
+
+        return replace(collect(opened.tables(), most), notes=opened.notes())
+    values = opened.values
+    if on_disk and values.size * values.dtype.itemsize <= most:
+        return replace(opened, values=matrix(np.array(values)))
+    return opened
+
+
+def _open(data: Any, options: TableOptions | None, wanted: Wanted | None) -> "Table | Plan":
+    """Return the table, if there is nothing to decide about it, or else the plan to read it."""
+    if isinstance(data, Table):
+        return data if wanted is None else _reordered(data, wanted)
+    origin, values = "the data", None
+    if _is_path(data):
+        data = Path(fsdecode(data)).expanduser()
+        if not data.is_dir() and first_bytes(data).startswith(NPY):
+            origin, values = str(data), open_npy(data)
+    elif not hasattr(type(data), "columns"):
+        values = data if isinstance(data, DiskArray) else matrix(data)
+    if values is not None and not (options and options.picks_columns()):
+        names = default_names(values.shape[1])
+        if wanted is None:
+            return Table(values, names)
+        # Where a network was trained on some columns of an array, it finds them in a like one.
+        if wanted.named or list(wanted.columns) == names or not _is_part_of(wanted, names):
+            return _reordered(Table(values, names), wanted, origin)
+    from somsim.signals.reading import columns, formats, frames
+
+    options = options or TableOptions()
+    if values is not None:
+        cells = frames.open_array(values, origin)
+    else:
+        cells = formats.open_path(data, options) if _is_path(data) else frames.open_frame(data)
+    return columns.Plan(cells, options, wanted)
+
+
+def _is_part_of(wanted: Wanted, names: list[str]) -> bool:
+    own = {*wanted.columns, *wanted.roles.values()}
+    is_prefix = list(wanted.columns) == names[: len(wanted.columns)]
+    return own == set(names) if is_prefix else set(wanted.columns) <= set(names)
+
+
+def _reordered(table: Table, wanted: Wanted, origin: str = "the data") -> Table:
+    columns = list(wanted.columns)
+    if table.columns == columns:
+        return table
+    if wanted.named and table.named:
+        found = list(map(Finder(table.columns).get, columns))
+        if lacking := [name for name, own in zip(columns, found, strict=True) if own is None]:
+            raise SomsimError(f"{origin} lacks the network's columns {listing(lacking)}")
+        places = {name: place for place, name in enumerate(table.columns)}
+        values = np.asarray(table.values)[:, [places[str(name)] for name in found]]
+        return replace(table, values=matrix(values), columns=columns)
+    if len(table.columns) != len(columns):
+        raise SomsimError(
+            f"{origin} has {len(table.columns)} columns and the network {len(columns)}. "
+            "Give it the columns that the network was trained on, in the same order."
+        )
+    return replace(table, columns=columns)

@@ -1,12 +1,27 @@
-"""SOM_PAK's data and map files."""
+"""SOM_PAK's data and map files, with the SOM Toolbox's additions."""
 
+import re
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from somsim.arrays import Array
 from somsim.errors import SomsimError
+from somsim.signals.reading.cells import Batch, Cells
+from somsim.signals.reading.columns import Plan
+from somsim.signals.reading.names import default_names, unique_names
+from somsim.signals.reading.options import TableOptions
+from somsim.signals.reading.text import Text, as_words
+
+_HEADER = re.compile(
+    r"\s*(?P<dim>[1-9]\d{0,6})"
+    r"(\s+(?P<grid>hexa|rect)(\s+(?P<columns>\d{1,9})\s+(?P<rows>\d{1,9}))?(\s+[a-z]+)?)?\s*",
+    re.IGNORECASE,
+)
+_QUALIFIER = "^(weight|fixed)="
 
 
 class SompakMap(NamedTuple):
@@ -22,17 +37,79 @@ class SompakMap(NamedTuple):
     """The names of the weights' columns, if the file has them."""
 
 
-def read_sompak(path: Path) -> tuple[list[str], Array, list[list[str]], list[str] | None]:
-    lines = [line.split() for line in path.read_text().splitlines() if line.strip()]
-    names = next((words[1:] for words in lines if words[0] == "#n"), None)
-    header, *rows = (words for words in lines if not words[0].startswith("#"))
-    dim = int(header[0])
-    values = np.array([[np.nan if w == "x" else float(w) for w in row[:dim]] for row in rows])
-    return header, values, [row[dim:] for row in rows], names
+def _first_lines(text: Text) -> list[tuple[int, str]]:
+    lines = ((n, line) for n, line in enumerate(text.head, 1) if line.strip()[:1] not in "#")
+    return [pair for _, pair in zip(range(2), lines, strict=False)]
 
 
-def read_sompak_map(path: str | Path) -> SompakMap:
-    header, weights, labels, names = read_sompak(Path(path))
-    if len(header) < 4:
-        raise SomsimError(f"{path} is not a SOM_PAK map")
-    return SompakMap(weights, int(header[3]), int(header[2]), header[1] == "hexa", labels, names)
+def _names(text: Text) -> list[str] | None:
+    return next((line.split()[1:] for line in text.head if line.startswith("#n ")), None)
+
+
+def is_sompak(text: Text, suffix: str) -> bool:
+    lines = [line for _, line in _first_lines(text)]
+    if not lines or not (header := _HEADER.fullmatch(lines[0])):
+        return _names(text) is not None
+    if header["grid"] or _names(text):
+        return True
+    # A lone number may also be the top of a single column.
+    words = len(lines[-1].split())
+    return words > 1 or (header["dim"] == "1" and suffix in (".dat", ".cod"))
+
+
+def open_sompak(text: Text) -> Cells:
+    [(line, first), *_] = _first_lines(text) or [(0, "")]
+    header, given = _HEADER.fullmatch(first), _names(text)
+    dim = int(header["dim"]) if header else len(given or ())
+    if given is not None and len(given) != dim:
+        raise SomsimError(f"{text.path} has {dim} values in a row, but #n gives {len(given)} names")
+    # The format's own columns are named last, so that they never take the user's names.
+    *trained, label, more, weight = names = unique_names(
+        [*(given or default_names(dim)), "label", "more_labels", "weight"], []
+    )
+
+    def batches(numeric: Collection[str]) -> Iterator[Batch]:
+        for lines in text.lines(line if header else 0):
+            batch = as_words(lines, trained, exactly=False)
+            rest = lines.frame["line"].str.extract_all(r"\S+").list.slice(dim)
+            labels = rest.list.filter(~pl.element().str.contains(_QUALIFIER))
+            weights = rest.list.join(" ").str.extract(r"(?:^| )weight=(\S+)")
+            if weights.count():
+                text.notes.append(f"the weight= entries count only with row_weights = {weight!r}")
+            frame = batch.frame.select(pl.all().replace("x", None)).with_columns(
+                labels.list.first().alias(label),
+                labels.list.slice(1).list.join(" ").replace("", None).alias(more),
+                weights.fill_null("1").alias(weight),
+            )
+            yield batch._replace(frame=frame)
+
+    cells = Cells(str(text.path), names, given is not None, batches, text.notes, {"label": label})
+    cells.trained, cells.decimal, cells.optional = trained, ".", {label, more, weight}
+    return cells
+
+
+def read_map(path: Path) -> SompakMap:
+    text = Text(path)
+    [(_, first), *_] = _first_lines(text) or [(0, "")]
+    header = _HEADER.fullmatch(first)
+    if not header or not header["rows"]:
+        raise SomsimError(
+            f"{path} is neither a somsim network nor a SOM_PAK map, which starts with a line "
+            "such as '5 hexa 12 8 bubble'"
+        )
+    cells = open_sompak(text)
+    rows, columns, (*trained, label, more, _) = int(header["rows"]), int(header["columns"]), cells.names
+    batches = list(cells.batches(()))
+    if (units := sum(len(batch.lines) for batch in batches)) != rows * columns or not units:
+        raise SomsimError(
+            f"{path} has {units} rows where its map of {columns} x {rows} needs {rows * columns}. "
+            "It is cut short, or holds data and not a map."
+        )
+    plan = Plan(cells, TableOptions(columns=trained))
+    weights = np.vstack([plan.table(batch).values for batch in batches])
+    if np.isnan(weights).any():
+        raise SomsimError(f"{path} has gaps, so it holds data and not a map")
+    words = pl.concat(batch.frame for batch in batches).select(label, more).fill_null("")
+    labels = [" ".join(row).split() for row in words.rows()]
+    hexagonal = header["grid"].lower() == "hexa"
+    return SompakMap(weights, rows, columns, hexagonal, labels, trained if cells.named else None)

@@ -1,0 +1,117 @@
+"""What each column holds, judged by its first values and its name."""
+
+import re
+from collections.abc import Collection
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from somsim.errors import SomsimError
+from somsim.signals.reading.cells import Cells
+from somsim.signals.reading.numbers import GAP, NUMBER, WORD, decimal_marks, kinds
+from somsim.signals.reading.options import TableOptions
+
+_SAMPLE = 2000
+_ID = re.compile(r"(?i:id|key|uuid|.*[\W_]id|id[\W_].*)|.*[a-z](ID|Id)")
+_COUNTER = re.compile(
+    r"(?i)#|(row|line|case|obs|sample|record|seq|serial)?[\W_]?(no|nr|num|number|names?)?\.?|"
+    r"index|idx|unnamed: 0|__index_level_0__"
+)
+_DATE = re.compile(r"(?i)(.*[\W_])?(date|datum)([\W_].*)?")
+_SHORTEST_COUNTER = 10
+
+
+class Survey:
+    """The first values of the columns in `wanted`."""
+
+    def __init__(self, cells: Cells, options: TableOptions, wanted: Collection[str]) -> None:
+        self._cells, self._options = cells, options
+        self.samples: dict[str, pl.Series] = {}
+        """The columns that have a value anywhere, each with the first rows that hold one."""
+        self._kinds: dict[str, np.ndarray] = {}
+        waiting, rows = list(wanted), 0
+        for batch in cells.batches(()):
+            rows += len(batch.lines)
+            self._sample([batch.frame.get_column(name) for name in waiting])
+            waiting = [name for name in waiting if name not in self.samples]
+            if rows and not set(waiting) - set(cells.optional):
+                break
+        if not rows:
+            raise SomsimError(f"{cells.origin} has no rows")
+
+    def _sample(self, columns: list[pl.Series]) -> None:
+        texts = [column for column in columns if column.dtype == pl.String]
+        # All text is judged in one call, which a table of very many columns needs.
+        judged = kinds(pl.concat(texts), self._options.missing or ()) if texts else np.empty(0)
+        for column, found in zip(texts, judged.reshape(len(texts), -1 if texts else 0), strict=True):
+            if (found != GAP).any():
+                self.samples[column.name], self._kinds[column.name] = column, found
+        for column in columns:
+            if column.dtype != pl.String and column.count():
+                if not column.dtype.is_float() or not column.is_nan().all():
+                    self.samples[column.name] = column
+
+    def is_numeric(self, name: str) -> bool:
+        """Tell whether at least half of the values are numbers."""
+        if (found := self._kinds.get(name)) is None:
+            kind = self.samples[name].dtype
+            return kind.is_numeric() or kind == pl.Boolean
+        return bool((found == NUMBER).sum() >= (found == WORD).sum())
+
+    def _integers(self, name: str) -> np.ndarray | None:
+        column = self.samples[name]
+        if "." in str(column[0]).rstrip("0").rstrip("."):
+            return None
+        if column.dtype == pl.String:
+            column = column.str.replace_all(r"\s|,([0-9]{3})", "${1}")
+        values = column.cast(pl.Float64, strict=False).drop_nulls().to_numpy()
+        values = values[np.isfinite(values)]
+        return values if len(values) and (values == np.floor(values)).all() else None
+
+    def is_id(self, name: str) -> bool:
+        """Tell whether a column names or counts the rows."""
+        place = self._places[name]
+        title = "" if self._cells.named and name == f"x{place + 1}" and self._blank_first else name
+        if not self.is_numeric(name):
+            return bool(_ID.fullmatch(name)) or (place == 0 and not title)
+        if (values := self._integers(name)) is None:
+            return False
+        steps = np.diff(values)
+        if _ID.fullmatch(name):
+            return True
+        if _COUNTER.fullmatch(title):
+            return len(np.unique(values)) == len(values) and (place == 0 or (steps > 0).all())
+        return len(values) >= _SHORTEST_COUNTER and bool((steps == 1).all())
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self._cells.names)}
+
+    @cached_property
+    def _blank_first(self) -> bool:
+        """Whether the first column had no name, as an index that pandas or R wrote has none."""
+        return self._cells.names[0] == "x1" and self._cells.names[1:2] != ["x2"]
+
+    def is_code(self, name: str) -> bool:
+        """Tell whether numbers stand for something else: codes such as 007, or dates."""
+        if self._integers(name) is None:
+            return False
+        column = self.samples[name]
+        padded = column.dtype == pl.String and column.str.contains(r"^\s*0[0-9]+\s*$").any()
+        return bool(padded or _DATE.fullmatch(name))
+
+    def decimals(self, names: list[str]) -> dict[str, str | None]:
+        """Return each column's decimal mark, in the form that `to_numbers` takes."""
+        if fixed := self._options.decimal or self._cells.decimal:
+            return dict.fromkeys(names, fixed)
+        texts = {name: self.samples[name].head(_SAMPLE) for name in names if name in self._kinds}
+        has_commas = texts and pl.concat(texts.values()).str.contains(",", literal=True).any()
+        if not has_commas and not self._cells.may_be_european:
+            return dict.fromkeys(names, "")
+        marks = {name: decimal_marks(sample) for name, sample in texts.items()}
+        anywhere = set().union(*marks.values())
+        if not anywhere and not self._cells.may_be_european:
+            return dict.fromkeys(names, "")
+        chosen = {name: marks.get(name) or anywhere for name in names}
+        return {name: min(found) if len(found) == 1 else None for name, found in chosen.items()}
