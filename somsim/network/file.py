@@ -81,7 +81,7 @@ def _network(archive: Mapping[str, Array], path: Path) -> Network:
     layout = Layout(units, archive["edges"], grid, header["layout"])
     described = (header[key] for key in ("columns", "seed", "model", "signals"))
     added = {"arrays": _group("arrays", archive), "roles": header["roles"]}
-    return Network(weights, layout, scaling, *described, **added)  # type: ignore[misc]
+    return Network(weights, layout, scaling, *described, **added)
 
 
 def _pack(name: str, record: Any) -> dict[str, Array]:

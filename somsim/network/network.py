@@ -17,8 +17,8 @@ from somsim.network.layout import Layout
 from somsim.network.tree import CodeTree
 from somsim.network.u_matrix import u_matrix
 from somsim.signals.passes import match
-from somsim.signals.reading import TableOptions, matching_batches, read_matching
 from somsim.signals.population import scaled
+from somsim.signals.reading import TableOptions, matching_batches, read_matching
 from somsim.signals.rows import Rows, rows_of
 from somsim.signals.scaling import Scaling
 from somsim.signals.table import Table
@@ -104,7 +104,9 @@ class Network:
     def read_batches(self, data: Any, **options: Any) -> Iterator[Table]:
         """Yield what `read` returns in consecutive parts of bounded size."""
         parsed = TableOptions.parse(options) if options else None
-        return matching_batches(data, self.column_names, self.columns is not None, parsed, self.roles)
+        return matching_batches(
+            data, self.column_names, self.columns is not None, parsed, self.roles
+        )
 
     def rows(self, table: Table, threads: int | None = None) -> Rows:
         """Take what `read` returned to the training space."""

@@ -10,10 +10,10 @@ from pydantic import BeforeValidator, model_validator
 
 from somsim.arrays import Array
 from somsim.options import BadOption, Positive, Range, listed
-from somsim.signals.reading.names import Finder
-from somsim.signals.reading.options import Name
 from somsim.plugin.base import Plugin
 from somsim.signals.population import Population
+from somsim.signals.reading.names import Finder
+from somsim.signals.reading.options import Name
 from somsim.signals.rows import Block
 from somsim.signals.scaling import Scale, Scaling
 from somsim.signals.source import GeneratedSource, Source
@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 
 SampleSize = Annotated[int, Range(1, 10**8)]
 Transformed = Annotated[
-    bool | list[Name], BeforeValidator(lambda given: given if isinstance(given, bool) else listed(given))
+    bool | list[Name],
+    BeforeValidator(lambda given: given if isinstance(given, bool) else listed(given)),
 ]
 
 

@@ -65,7 +65,12 @@ class DiskArray:
     ndim = 2
 
     def __init__(
-        self, store: Opened | Spool, shape: tuple[int, ...], dtype: Any, start: int = 0, by_column: bool = False
+        self,
+        store: Opened | Spool,
+        shape: tuple[int, ...],
+        dtype: Any,
+        start: int = 0,
+        by_column: bool = False,
     ) -> None:
         self._store, self._stored, self._start = store, np.dtype(dtype), start
         self._by_column = by_column

@@ -118,7 +118,7 @@ def _notes(rows: Rows, moments: Moments, table: Table, cosine: bool) -> list[str
     if constant and rows.count > 1:
         notes.append(f"the same in every row, and so of no effect: {listing(constant)}")
     if cosine or table.row_weights is not None or moments.mass.min() < rows.count:
-        gaps, empty = rows.fold(_count_gaps, np.add)
+        gaps, empty = np.sum(list(rows.map(_count_gaps)), axis=0)
         if gaps:
             notes.append(f"gaps in the training rows, which distances skip: {gaps:,}")
         if empty:

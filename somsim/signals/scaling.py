@@ -17,7 +17,7 @@ _WORDS = {"standard": "standardised", "range": "scaled to 0..1"}
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    """Takes a column to (transformed value - offset) / spread, and then perhaps a row to length 1."""
+    """Takes a column to (transformed value - offset) / spread, then perhaps a row to length 1."""
 
     kind: str
     offset: Array

@@ -4,8 +4,6 @@ import copy
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import numpy as np
-
 from somsim.arrays import Array, matrix
 from somsim.kernels.threads import in_order
 from somsim.signals.rows import Block, Result, Rows, leaf_size
@@ -58,5 +56,7 @@ class StreamedRows(Rows):
         signals = self._values[which]
         for change in self._changes:
             signals = change(signals)
-        by_row = (None if c is None else c[which] for c in (self._row_weights, self._targets))
-        return Block(matrix(signals), first, *by_row)
+        row_weights, targets = (
+            None if c is None else c[which] for c in (self._row_weights, self._targets)
+        )
+        return Block(matrix(signals), first, row_weights, targets)

@@ -12,7 +12,6 @@ from somsim.signals.source import Source
 from somsim.views.terminal import literal
 
 
-
 def number(value: float, digits: int = 4) -> str:
     return f"{value:,.0f}" if value == round(value) or abs(value) >= 1000 else f"{value:.{digits}g}"
 

@@ -15,7 +15,7 @@ from somsim.signals.table import Table
 def collect(parts: Iterable[Table], most_bytes: float) -> Table:
     """Join tables. If their cells take more than `most_bytes`, they go to temporary files."""
     held: list[Table] = []
-    shelf, size = None, 0
+    shelf, size = None, 0.0
     by_row: dict[str, list[Array]] = {"labels": [], "row_weights": [], "targets": []}
     for part in parts:
         for key, arrays in by_row.items():
@@ -30,7 +30,9 @@ def collect(parts: Iterable[Table], most_bytes: float) -> Table:
     joined: dict[str, Any] = {key: np.concatenate(a) for key, a in by_row.items() if a}
     if part.ids is not None:
         joined["ids"], *texts = texts
-    return replace(part, values=values, carried=dict(zip(part.carried, texts, strict=True)), **joined)
+    return replace(
+        part, values=values, carried=dict(zip(part.carried, texts, strict=True)), **joined
+    )
 
 
 def _texts(table: Table) -> list[pl.Series]:
@@ -66,5 +68,5 @@ class _Shelf:
         for start in range(0, len(narrow), step):
             self._numbers.write(narrow[start : start + step].astype(np.float64).data)
 
-    def values(self) -> DiskArray:
+    def values(self) -> Any:
         return DiskArray(self._numbers, (self._rows, self._like.shape[1]), self._like.dtype)

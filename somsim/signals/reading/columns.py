@@ -150,7 +150,11 @@ class Plan:
 
     def table(self, batch: Batch) -> Table:
         roles = {role: batch.frame.get_column(name) for role, name in self.roles.items()}
-        numbers = {r: self._numbers(batch, [roles[r].name])[:, 0] for r in _NUMERIC_ROLES if r in roles}
+        numbers = {
+            r: self._numbers(batch, [roles[r].name])[:, 0].astype(np.float64)
+            for r in _NUMERIC_ROLES
+            if r in roles
+        }
         if "row_weights" in numbers:
             for row in np.flatnonzero(~(numbers["row_weights"] >= 0))[:1]:
                 cell = self._cell(batch, row, self.roles["row_weights"])
@@ -161,7 +165,8 @@ class Plan:
             self.cells.named,
             self._labels(roles["label"]) if "label" in roles else None,
             _as_text(roles["id"]) if "id" in roles else None,
-            *(np.array(numbers[r], np.float64) if r in numbers else None for r in _NUMERIC_ROLES),
+            numbers.get("row_weights"),
+            numbers.get("target"),
             {name: batch.frame.get_column(name) for name in self._carried},
             self.notes(),
             self.roles,

@@ -62,7 +62,7 @@ def _find_separator(lines: list[str], text: Text) -> str:
             numbers = cells.filter(pl.Series(kinds(cells) == NUMBER))
             # Blanks also stand within text, so they have to win clearly.
             share = 0.6 if separator == " " else 1
-            scores[separator] = share * numbers.str.count_matches("[0-9]").sum()
+            scores[separator] = share * int(numbers.str.count_matches("[0-9]").sum())
     best = max(scores, key=scores.__getitem__, default="\t")
     halves = all(re.fullmatch(r"-?\d+(,\d+)?", line.strip()) for line in lines[1:])
     if best == "," and halves and "," not in lines[0]:
@@ -129,7 +129,7 @@ class Delimited:
         # polars pads a short line in silence, and keeps the quotes that follow a blank.
         texts = [column for column in frame if quoted and column.dtype == pl.String]
         cells = pl.concat(texts) if texts else pl.Series([], dtype=pl.String)
-        inner = cells.str.count_matches(self.separator, literal=True).sum()
+        inner = int(cells.str.count_matches(self.separator, literal=True).sum())
         data = np.frombuffer(chunk, np.uint8)
         lines, separators = (np.count_nonzero(data == ord(c)) for c in ("\n", self.separator))
         whole = lines == frame.height and separators - inner == lines * (frame.width - 1)

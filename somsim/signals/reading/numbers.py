@@ -79,7 +79,10 @@ def kinds(cells: pl.Series, missing: Sequence[str] = ()) -> Array:
 def decimal_marks(cells: pl.Series) -> set[str]:
     """Return the decimal marks that some cell can only be read with."""
     _, point, comma = readings(cells)
-    proofs = {".": point.is_not_null() & comma.is_null(), ",": comma.is_not_null() & point.is_null()}
+    proofs = {
+        ".": point.is_not_null() & comma.is_null(),
+        ",": comma.is_not_null() & point.is_null(),
+    }
     return {mark for mark, proof in proofs.items() if proof.any()}
 
 

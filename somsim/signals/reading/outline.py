@@ -127,7 +127,7 @@ class _Top:
         wordy |= (self._words > 0) & (self._words >= self._numbers) & self._full
         wordy &= ~self._comments | (self._lengths == len(self._numeric))
         if candidates := np.flatnonzero(wordy[:start]).tolist():
-            return max(candidates, key=self._merit)  # type: ignore[no-any-return]
+            return max(candidates, key=self._merit)
         if self._numbers_are_names(start):
             self.numbered.add(start)
             return start

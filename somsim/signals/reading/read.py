@@ -88,7 +88,8 @@ def _open(data: Any, options: TableOptions | None, wanted: Wanted | None) -> "Ta
     """Return the table, if there is nothing to decide about it, or else the plan to read it."""
     if isinstance(data, Table):
         return data if wanted is None else _reordered(data, wanted)
-    origin, values = "the data", None
+    origin = "the data"
+    values: Any = None
     if _is_path(data):
         data = Path(fsdecode(data)).expanduser()
         if not data.is_dir() and first_bytes(data).startswith(NPY):

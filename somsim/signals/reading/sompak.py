@@ -98,7 +98,11 @@ def read_map(path: Path) -> SompakMap:
             "such as '5 hexa 12 8 bubble'"
         )
     cells = open_sompak(text)
-    rows, columns, (*trained, label, more, _) = int(header["rows"]), int(header["columns"]), cells.names
+    rows, columns, (*trained, label, more, _) = (
+        int(header["rows"]),
+        int(header["columns"]),
+        cells.names,
+    )
     batches = list(cells.batches(()))
     if (units := sum(len(batch.lines) for batch in batches)) != rows * columns or not units:
         raise SomsimError(

@@ -18,7 +18,7 @@ _COUNTER = re.compile(
     r"(?i)#|(row|line|case|obs|sample|record|seq|serial)?[\W_]?(no|nr|num|number|names?)?\.?|"
     r"index|idx|unnamed: 0|__index_level_0__"
 )
-_DATE = re.compile(r"(?i)(.*[\W_])?(date|datum)([\W_].*)?")
+_DATE = re.compile(r"(?i)(.*[\W_])?(date|datum|dob)([\W_].*)?|(created|updated)(_at|_on)?")
 _SHORTEST_COUNTER = 10
 
 
@@ -44,13 +44,15 @@ class Survey:
         texts = [column for column in columns if column.dtype == pl.String]
         # All text is judged in one call, which a table of very many columns needs.
         judged = kinds(pl.concat(texts), self._options.missing or ()) if texts else np.empty(0)
-        for column, found in zip(texts, judged.reshape(len(texts), -1 if texts else 0), strict=True):
+        for column, found in zip(
+            texts, judged.reshape(len(texts), -1 if texts else 0), strict=True
+        ):
             if (found != GAP).any():
                 self.samples[column.name], self._kinds[column.name] = column, found
         for column in columns:
-            if column.dtype != pl.String and column.count():
-                if not column.dtype.is_float() or not column.is_nan().all():
-                    self.samples[column.name] = column
+            is_nan = column.dtype.is_float() and column.is_nan().all()
+            if column.dtype != pl.String and column.count() and not is_nan:
+                self.samples[column.name] = column
 
     def is_numeric(self, name: str) -> bool:
         """Tell whether at least half of the values are numbers."""
@@ -81,7 +83,7 @@ class Survey:
         if _ID.fullmatch(name):
             return True
         if _COUNTER.fullmatch(title):
-            return len(np.unique(values)) == len(values) and (place == 0 or (steps > 0).all())
+            return len(np.unique(values)) == len(values) and bool(place == 0 or all(steps > 0))
         return len(values) >= _SHORTEST_COUNTER and bool((steps == 1).all())
 
     @cached_property
