@@ -100,10 +100,10 @@ class Dataset(Distribution):
         raise NotImplementedError
 
     def open(self, test_signals: int, threads: int) -> Callable[[int], Source]:
-        return self.population(self.read(), threads).source
+        return self.open_table(self.read(), threads)
 
-    def population(self, table: Table, threads: int) -> Population:
-        """Apply these options to a table that has been read."""
+    def open_table(self, table: Table, threads: int) -> Callable[[int], Source]:
+        """Open what `read` returned, perhaps in another process."""
         logged, bent = (self._marks(key, table.columns) for key in ("log", "arcsinh"))
         if (logged & bent).any():
             raise BadOption("arcsinh", "a column takes either `log` or `arcsinh`, not both")
@@ -118,7 +118,7 @@ class Dataset(Distribution):
         shuffled = self.order == "shuffled"
         return Population(
             table, transforms, self.scale, self.holdout, self.holdout_seed, shuffled, threads
-        )
+        ).source
 
     def _marks(self, key: str, columns: list[str]) -> Array:
         given = getattr(self, key)

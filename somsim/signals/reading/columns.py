@@ -194,9 +194,9 @@ class Plan:
         missing = self._options.missing or ()
         text = column if column.dtype == pl.String else _as_text(column)
         values, unread = to_numbers(text, self._decimals[column.name], missing)
-        for row in unread[:1]:
+        for row in unread[:1].tolist():
             cell = self._cell(batch, row, column.name)
-            if kinds(text[int(row) : int(row) + 1])[0] == NUMBER:
+            if kinds(text.slice(row, 1))[0] == NUMBER:
                 raise SomsimError(
                     f"{cell} may have a decimal mark or a thousands separator. "
                     'Set decimal = "." or decimal = ",".'
