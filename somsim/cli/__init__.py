@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from somsim.cli import apply, check, export, fit, listing, new, run, score
+from somsim.cli import apply, check, export, fit, listing, new, plot, run, score
 from somsim.errors import PluginError, SomsimError
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ app.command()(apply.apply)
 app.command()(score.score)
 app.command()(export.export)
 app.command()(run.run)
+app.command()(plot.plot)
 app.command()(check.check)
 app.command("list")(listing.list_kinds)
 app.add_typer(new.app, name="new")

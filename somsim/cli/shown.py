@@ -26,10 +26,30 @@ class Shown(NamedTuple):
     @contextmanager
     def following(self, experiment: "Experiment") -> Iterator["Listener"]:
         """Yield the listener that shows how the runs go."""
-        from somsim.views.progress import ProgressBar
+        from somsim.views.progress import PlainLines
+        from somsim.views.terminal import can_redraw, say
 
-        with ProgressBar() as progress:
-            yield progress
+        if self.watch and can_redraw():
+            from somsim.views.dashboard.watch import watch
+
+            watch(experiment)
+        elif self.watch:
+            say("--watch needs a terminal, so the runs go at full speed.", stderr=True)
+        if self.dashboard and can_redraw():
+            from somsim.views.dashboard.following import Following
+
+            with Following(experiment) as dashboard:
+                yield dashboard
+        else:
+            yield PlainLines()
 
     def write_report(self, results: "Results") -> None:
         """Leave the report beside the results, which are safe by now whatever happens to it."""
+        if not self.report or results.folder is None:
+            return
+        try:
+            results.report(results.folder / "report.html")
+        except Exception as error:
+            from somsim.views.terminal import say
+
+            say(f"Warning: the results are whole, but have no report: {error!r}", stderr=True)

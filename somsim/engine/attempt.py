@@ -39,6 +39,7 @@ def attempt(
             train(run, training, recorder, listeners, stop, checkpoints)
             outcome.kept = net = training.network()
             outcome.units, outcome.signals = net.layout.size, net.signals
+            outcome.streamed = training.streamed
             outcome.seconds, outcome.history = training.seconds, training.history
             outcome.outputs = training.learner.outputs() if saving else {}
         assigned = saving and source.table is not None

@@ -57,6 +57,8 @@ class Outcome:
     """The network, or its file where it is not held in memory."""
     units: int | None = None
     signals: int | None = None
+    streamed: int = 0
+    """Where the stream stood at the end, and with it a distribution that moves."""
     seconds: float | None = None
     """The time spent training, without compiling, scoring and observers."""
     scores: Scores = field(default_factory=Scores)

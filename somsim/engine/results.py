@@ -16,6 +16,7 @@ from somsim.network.network import Network
 
 if TYPE_CHECKING:
     from somsim.engine.experiment import Experiment
+    from somsim.views.pictures.picture import Picture
 
 _BADNESS: dict[str, Any] = {
     "lower": float,
@@ -166,6 +167,36 @@ class Results:
                 row |= {column: cell.mean, f"{column}_sd": cell.spread}
             rows.append(row)
         return rows
+
+    def picture(self, kind: str = "net", **options: Any) -> "Picture":
+        """Return a picture to `save` or take the `numbers` of. The arguments are as in `plot`."""
+        from somsim.views.pictures.kinds import results_picture
+
+        return results_picture(self, kind, **options)
+
+    def plot(self, kind: str = "net", ax: Any = None, **options: Any) -> Any:
+        """Draw "curves", "comparison", or a network's picture for each pairing; return the axes.
+
+        The options `model`, `distribution` and `repeat` choose among the runs.
+        """
+        return self.picture(kind, **options).draw(ax)
+
+    def animate(self, path: str | Path, **options: Any) -> None:
+        """Write a GIF of the training. The options: `frames`, `model`, `distribution`, `repeat`."""
+        from somsim.views.animation import animate
+
+        animate(self.experiment, Path(path), **options)
+
+    def report(self, path: str | Path) -> None:
+        """Write the HTML page that `somsim run` leaves in its folder."""
+        from somsim.views.report import write_report
+
+        write_report(self, Path(path))
+
+    def _repr_html_(self) -> str:
+        from somsim.views.report import results_html
+
+        return results_html(self)
 
 
 def _cells(outcomes: list[Outcome], columns: list[str]) -> dict[str, Cell]:

@@ -12,7 +12,7 @@ from somsim.errors import SomsimError
 from somsim.files import as_cell, synced, whole
 from somsim.signals.source import Source
 
-_RECORDED = ("units", "signals", "seconds", "history", "path")
+_RECORDED = ("units", "signals", "streamed", "seconds", "history", "path")
 # Waiting for the disk would be most of a shorter run. If a power cut spoils its files, the
 # journal's record of their sizes has it run again.
 _WORTH_SYNCING_SECONDS = 1.0

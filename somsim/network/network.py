@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     import polars
 
     from somsim.network.checks import Finding
+    from somsim.views.pictures.picture import Picture
 
 
 @dataclass(eq=False, repr=False)
@@ -176,6 +177,27 @@ class Network:
         table = None if data is None else self.read(data)
         for loss in export_network(self, Path(path), table, space, base):
             warnings.warn(loss, stacklevel=2)
+
+    def picture(self, kind: str = "net", data: Any = None, **options: Any) -> "Picture":
+        """Return a picture to `save` or take the `numbers` of. The arguments are as in `plot`."""
+        from somsim.views.pictures.kinds import network_picture
+
+        return network_picture(self, kind, data, **options)
+
+    def plot(self, kind: str = "net", data: Any = None, ax: Any = None, **options: Any) -> Any:
+        """Draw "net", "umatrix", "planes", "hits", "labels" or "clusters", and return the axes.
+
+        Examples
+        --------
+        >>> net.plot("net", data, voronoi=True)  # doctest: +SKIP
+        >>> net.plot("planes", columns=["age", "income"], ax=[left, right])  # doctest: +SKIP
+        """
+        return self.picture(kind, data, **options).draw(ax)
+
+    def _repr_html_(self) -> str:
+        from somsim.views.report import network_html
+
+        return network_html(self)
 
     def save(self, path: str | Path) -> None:
         """Write a network file, which `somsim.load` opens without the model's plugin."""

@@ -1,0 +1,78 @@
+"""The range of a coordinate, and the round numbers that mark it."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from somsim.arrays import Array
+
+
+class Axis(NamedTuple):
+    low: float = 0.0
+    high: float = 1.0
+    label: str = ""
+    log: bool = False
+    names: Sequence[str] = ()
+    """What stands at 0, 1, 2, ... in place of numbers."""
+
+    @classmethod
+    def around(cls, values: Any, label: str = "", log_beyond: float = math.inf) -> "Axis":
+        """Hold the values with a small margin. If they span a factor beyond that, in logarithms."""
+        values = np.asarray(values, np.float64)
+        known = values[np.isfinite(values)]
+        low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 1.0)
+        if low > 0 and high > log_beyond * low:
+            factor = (high / low) ** 0.04
+            return cls(low / factor, high * factor, label, True)
+        margin = 0.04 * (high - low) if high - low > 1e-13 * abs(high) else abs(high) / 10 or 1
+        return cls(low - margin, high + margin, label)
+
+    @property
+    def span(self) -> float:
+        return self.high - self.low
+
+    def widened(self, span: float) -> "Axis":
+        margin = (span - self.span) / 2
+        return self._replace(low=self.low - margin, high=self.high + margin)
+
+    def fraction(self, values: Any) -> Array:
+        """Return where values lie, from 0 at `low` to 1 at `high`."""
+        if self.log:
+            return np.log(np.divide(values, self.low)) / math.log(self.high / self.low)
+        return np.subtract(values, self.low) / self.span
+
+    def ticks(self, most: int = 6) -> dict[float, str]:
+        """Return round places with their texts: fewer, if the texts are long."""
+        if self.names:
+            return dict(enumerate(self.names))
+        if self.log:
+            powers = range(math.floor(math.log10(self.low)), math.ceil(math.log10(self.high)))
+            factors = (1, 2, 5) if self.high < 300 * self.low else (1,)
+            places = [f * 10.0**power for power in powers for f in factors]
+            places = [place for place in places if self.low <= place <= self.high]
+            return {
+                place: _text(place, place, place)
+                for place in places[:: len(places) // (most + 2) + 1]
+            }
+        power = 10.0 ** math.floor(math.log10(self.span / most))
+        step = next(f * power for f in (1, 2, 5, 10, 20) if self.span / (f * power) < most)
+        counts = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
+        largest = max(-self.low, self.high)
+        ticks = {count * step: _text(count * step, step, largest) for count in counts}
+        crowded = most > 3 and sum(map(len, ticks.values())) > 5 * most
+        return self.ticks(most - 1) if crowded else ticks
+
+
+def _text(value: float, step: float, largest: float) -> str:
+    """Write a tick with just the digits that tell it from the next."""
+    if value == 0:
+        return "0"
+    finest = math.floor(math.log10(step) + 1e-9)
+    if not 1e-5 <= largest < 1e15:
+        return f"{value:.{max(1, math.floor(math.log10(largest)) - finest + 1)}g}"
+    for power, suffix in ((12, "T"), (9, "G"), (6, "M"), (3, "k")):
+        if finest >= power - 1 and largest >= max(10**power, 10_000):
+            return f"{value / 10**power:.12g}{suffix}"
+    return f"{value:,.{max(0, -finest)}f}"

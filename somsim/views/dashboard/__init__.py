@@ -1,0 +1,1 @@
+"""Networks in a terminal, as they learn."""

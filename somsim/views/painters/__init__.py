@@ -1,0 +1,1 @@
+"""One painter for each medium. Each turns panels into something to look at."""

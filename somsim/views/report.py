@@ -1,0 +1,160 @@
+"""Results as one HTML page that needs nothing else, and as the output of a notebook's cell."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import groupby
+from pathlib import Path
+
+import tomli_w
+
+from somsim.engine.results import Cell, Pairing, Results
+from somsim.errors import Undefined
+from somsim.files import write_text
+from somsim.network.network import Network
+from somsim.views import summary
+from somsim.views.painters.page import escaped, fragment, gallery
+from somsim.views.pictures import charts, maps
+from somsim.views.pictures.kinds import side_by_side
+from somsim.views.pictures.net import net_picture
+from somsim.views.pictures.picture import Picture
+from somsim.views.selection import Selection, representative
+from somsim.views.subject import Subject
+
+MOST_LINES, MOST_MAPS = 500, 6
+_DOTS, _PLANES = 2000, 60
+_COUNTED_ROWS = 20_000
+_SCENARIO_LETTERS = 50_000
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+
+
+def write_report(results: Results, path: Path) -> None:
+    selection = Selection(results)
+    body = [*_overview(results, selection), *_details(selection), *_scenario(results)]
+    write_text(
+        path,
+        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+        f'<title>{escaped(_title(results))}</title><link rel="icon" href="data:,"></head>\n'
+        f'<body style="max-width:78em;margin:auto">{fragment("".join(body))}</body></html>\n',
+    )
+
+
+def results_html(results: Results) -> str:
+    return fragment("".join(_overview(results, Selection(results))))
+
+
+def network_html(net: Network) -> str:
+    subject = Subject(net)
+    pictures = [net_picture(subject), *_maps(subject, "clusters" in net.arrays)]
+    return fragment(_paragraph(repr(net).strip("<>")) + gallery(*pictures))
+
+
+def _title(results: Results) -> str:
+    scenario = results.scenario
+    return scenario.title or f"{', '.join(scenario.models)} on {', '.join(scenario.distributions)}"
+
+
+def _paragraph(text: str, style: str = "note") -> str:
+    return f'<p class="{style}">{escaped(text)}</p>'
+
+
+def _overview(results: Results, selection: Selection) -> Iterator[str]:
+    scenario, runs = results.scenario, len(results.outcomes)
+    spread = f" Mean ± standard deviation of {scenario.repeats:,} repeats." * (scenario.repeats > 1)
+    best = " The best mean is marked." * any(
+        c.best for p in selection.pairings for c in p.cells.values()
+    )
+    yield f"<h1>{escaped(_title(results))}</h1>"
+    yield _paragraph(f"{runs:,} run{'s' * (runs != 1)} with seed {scenario.seed}.{spread}{best}")
+    yield from (_paragraph(line, "failed") for line in results.failure_lines())
+    yield "<h2>Results</h2>"
+    pairings = results.ranked() if results.swept else results.summary()
+    groups = [list(group) for _, group in groupby(pairings, lambda p: p.run.distribution_name)]
+    for group in groups:
+        yield f"<h3>{escaped(group[0].run.distribution_name)}</h3>"
+        varies = len({pairing.distribution for pairing in group}) > 1
+        subject = selection.subject(group[0].outcomes[0])
+        if subject and subject.data:
+            source = results.experiment.source(group[0].run)
+            yield _paragraph("in the first line: " * varies + summary.describe_source(source))
+            yield from map(_paragraph, source.table.notes if source.table else [])
+        yield _table(group[:MOST_LINES], varies)
+        if len(group) > MOST_LINES:
+            yield _paragraph(f"{MOST_LINES} of {len(group):,} lines; summary.csv has all.")
+        yield from map(_paragraph, summary.notes(group[:MOST_LINES])[:20])
+    with suppress(Undefined):
+        dots = _DOTS if len(selection.pairings) <= 12 else _DOTS // 4
+        nets = side_by_side(selection, net_picture, dots=dots)
+        if scenario.repeats > 1:
+            nets.notes.append("Each is the repeat whose metrics lie nearest to their medians.")
+        yield "<h2>Networks</h2>" + gallery(nets, across=max(nets.across, 3))
+
+
+def _table(pairings: list[Pairing], varies: bool) -> str:
+    columns = ["model", *pairings[0].cells]
+    head = "".join(f"<th>{escaped(name).replace('_', '_<wbr>')}</th>" for name in columns)
+    lines = (
+        f"<tr><th>{escaped(pairing.model + f' on {pairing.distribution}' * varies)}"
+        + f' <small class="failed">{pairing.failed} failed</small>' * bool(pairing.failed)
+        + f"</th>{''.join(map(_cell, pairing.cells.values()))}</tr>"
+        for pairing in pairings
+    )
+    body = "\n".join(lines)
+    table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+    return f'<div class="scrolls">{table}</div>'
+
+
+def _cell(cell: Cell) -> str:
+    mean, _, spread = summary.cell_text(cell).partition(" ")
+    style = ' class="best"' * cell.best
+    return f"<td{style}>{mean}{f' <small>{spread}</small>' * bool(spread)}</td>"
+
+
+def _details(selection: Selection) -> Iterator[str]:
+    """A net over generated signals in the plane says it all. Other data gets maps too."""
+    leading, notes = selection.leading(MOST_MAPS)
+    sections: list[str] = []
+    for pairing in leading:
+        outcome = representative(pairing)
+        subject = selection.subject(outcome)
+        if subject is None or (subject.table is None and subject.net.scaled_weights.shape[1] <= 2):
+            continue
+        planes = maps.planes_picture(subject, planes=min(maps.MOST_PLANES, _PLANES // len(leading)))
+        sections.append(
+            f"<details{' open' * (not sections)}><summary>{escaped(outcome.run)}</summary>"
+            + gallery(*(whole := _maps(subject, True)), across=len(whole))
+            + _paragraph(_HOW_TO_READ)
+            + "<h3>Component planes</h3>"
+            + _paragraph("Each unit's weight in one column, in that column's own units.")
+            + f"{gallery(planes)}</details>"
+        )
+    if sections:
+        yield from ("<h2>Maps</h2>", *sections, *map(_paragraph, notes))
+    with suppress(Undefined):
+        yield "<h2>Learning curves</h2>" + gallery(charts.curves_picture(selection), across=3)
+    if any(len(pairing.outcomes) > 1 for pairing in selection.pairings):
+        yield "<h2>Across repeats</h2>" + gallery(charts.comparison_picture(selection))
+
+
+_HOW_TO_READ = (
+    "Every map has a cell for each unit, in the same place. Dark ridges in the U-matrix part "
+    "units whose weights differ much. Hits are the rows that a unit wins; grey cells have none."
+)
+
+
+def _maps(subject: Subject, clusters: bool) -> list[Picture]:
+    """Return the maps that this network has."""
+    pictures = []
+    makers = [maps.u_matrix_picture, lambda s: maps.hits_picture(s, _COUNTED_ROWS)]
+    for maker in [*makers, maps.labels_picture, *[maps.clusters_picture] * clusters]:
+        with suppress(Undefined):
+            pictures.append(maker(subject))
+    return pictures
+
+
+def _scenario(results: Results) -> Iterator[str]:
+    text = tomli_w.dumps(results.scenario.recorded())
+    if len(text) > _SCENARIO_LETTERS:
+        text = text[:_SCENARIO_LETTERS] + "\n# ... scenario.toml has the rest."
+    yield f"<h2>Scenario</h2><pre>{escaped(text)}</pre>"
