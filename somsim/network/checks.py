@@ -67,7 +67,7 @@ def _degrees(net: "Network") -> Finding:
 def _grid(net: "Network", intended: nx.Graph | None) -> Finding:
     if intended is None or net.layout.grid is None:
         return Finding("skipped", "the network is on no built-in grid")
-    name = f"a {' x '.join(map(str, net.layout.grid.shape))} {net.layout.kind}"
+    name = f"the {' x '.join(map(str, net.layout.grid.shape))} {net.layout.kind}"
     if differences := _differences(net.graph, intended):
         return Finding("fault", f"not the edges of {name}: {differences}")
     return Finding("ok", f"exactly the edges of {name}")

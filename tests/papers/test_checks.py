@@ -115,7 +115,7 @@ def test_the_command_exits_with_1_for_a_broken_network_only(cli):
     network(replace(SHEET, edges=SHEET.edges[1:])).save("broken")
     sound, broken = cli("check", "sound.npz"), cli("check", "broken", "--json")
     assert (sound.status, broken.status) == (0, 1)
-    assert "exactly the edges of a 3 x 4 lattice" in sound.out
+    assert "exactly the edges of the 3 x 4 lattice" in sound.out
     assert [row["check"] for row in json.loads(broken.out) if row["verdict"] == "fault"] == ["grid"]
     assert cli("check", "sound.npz", "--set", "seed=1").status == 2
     assert "cannot read absent.npz" in cli("check", "absent.npz").err
