@@ -112,19 +112,24 @@ def fit(
     scenario = fit_scenario(data, model, seed, options)
     if best_of != 1:
         return best_seed(scenario, best_of, threads).network
-    results = _unless_all_failed(Experiment(scenario, threads=threads).perform())
-    assert results.networks[0] is not None
-    return results.networks[0]
+    return _only_network(scenario, threads)
+
+
+def continued(
+    net: Network, data: Any, seed: int | None, threads: int | None, options: dict[str, Any]
+) -> Network:
+    """Do what `Network.continued` says."""
+    for_data, for_model = _share_out(options)
+    rows = Distribution.parse({"kind": "new_rows", "network": net, "path": data, **for_data})
+    model = Model.parse({"kind": "continued", "network": net, **for_model})
+    return _only_network(_one_run(rows, model, seed, options), threads)
 
 
 def fit_scenario(
     data: Any, model: str | type[Model], seed: int | None, options: dict[str, Any]
 ) -> Scenario:
-    """Return the scenario of one model on one table, sharing out the options between them."""
-    shared = {"seed": seed, "clusters": options.get("clusters")}
-    options = {key: value for key, value in options.items() if key not in shared}
-    for_data = {key: value for key, value in options.items() if key in InMemory.model_fields}
-    for_model = {key: value for key, value in options.items() if key not in for_data}
+    """Return the scenario of one model on one table."""
+    for_data, for_model = _share_out(options)
     if isinstance(data, str | os.PathLike):
         distribution = Distribution.parse({"kind": "file", "path": data, **for_data})
     else:
@@ -134,15 +139,34 @@ def fit_scenario(
         if isinstance(model, type)
         else Model.parse({"kind": model, **for_model})
     )
+    return _one_run(distribution, described, seed, options)
+
+
+def _share_out(options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return the table's options and the model's."""
+    for_data = {key: value for key, value in options.items() if key in InMemory.model_fields}
+    return for_data, {k: v for k, v in options.items() if k not in for_data and k != "clusters"}
+
+
+def _one_run(
+    distribution: Distribution, model: Model, seed: int | None, options: dict[str, Any]
+) -> Scenario:
     return Scenario.parse(
         {
-            **shared,
+            "seed": seed,
+            "clusters": options.get("clusters"),
             "metrics": [],
             "history": History(points=0, metrics=[]),
             "distributions": {"data": distribution},
-            "models": {described.kind: described},
+            "models": {model.kind: model},
         }
     )
+
+
+def _only_network(scenario: Scenario, threads: int | None) -> Network:
+    [network] = _unless_all_failed(Experiment(scenario, threads=threads).perform()).networks
+    assert network is not None
+    return network
 
 
 def _unless_all_failed(results: Results) -> Results:

@@ -7,9 +7,9 @@ from somsim.plugin import Distribution, Metric, Model, Topology, hookimpl
 
 @hookimpl
 def register_models() -> Iterable[type[Model]]:
-    from somsim_plugins.models import gcs, gng, kfm, lbg, splitting, supervised_gcs
+    from somsim_plugins.models import continued, gcs, gng, kfm, lbg, splitting, supervised_gcs
 
-    yield kfm.KFM
+    yield from (kfm.KFM, continued.Continued)
     yield from (gcs.GCS, gcs.GCS1, gcs.GCS2, supervised_gcs.SupervisedGCS, gng.GNG)
     yield lbg.LBG
     yield splitting.Splitting
@@ -31,13 +31,14 @@ def register_distributions() -> Iterable[type[Distribution]]:
         fritzke,
         gaussians,
         moving,
+        new_rows,
         picture,
         shapes,
     )
 
     yield from (file.File, boxes.Uniform, boxes.Boxes, gaussians.Gaussians)
     yield from (shapes.Ring, shapes.Spirals, shapes.Sphere, shapes.SwissRoll, picture.Picture)
-    yield from (moving.Drifting, moving.Jumping)
+    yield from (moving.Drifting, moving.Jumping, new_rows.NewRows)
     yield from (fritzke.FritzkeA, fritzke.FritzkeB, fritzke.FritzkeC)
 
 

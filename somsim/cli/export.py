@@ -30,7 +30,7 @@ def export(
 
     refuse_to_replace(out, [network, data], force)
     net = load_network(network)
-    table = data and net.read(data, **reading_options(settings))
+    table = None if data is None else net.read(data, **reading_options(settings))
     for loss in export_network(net, out, table, space, base):
         say(f"Warning: {loss}", stderr=True)
     say(f"Wrote {out}")

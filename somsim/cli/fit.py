@@ -33,6 +33,10 @@ def fit(
     best_of: Annotated[
         int, Option(metavar="N", help="Try N seeds, and keep the one that fits the rows best.")
     ] = 1,
+    start: Annotated[
+        Path | None,
+        Option("--continue", metavar="NETWORK", help="Train a saved network further."),
+    ] = None,
     plugins: Plugins = None,
     as_json: Json = False,
     dashboard: Dashboard = True,
@@ -48,8 +52,14 @@ def fit(
     prepare(out)
     table = {"kind": "file", "path": data, "label": label, "target": target}
     given = {"seed": seed, "clusters": clusters, "distributions": {"data": table}}
-    with _as_typed(model):
-        scenario = _scenario(given, model, settings or [], plugins or [])
+    options: dict[str, Any] = {"kind": model}
+    if start is not None:
+        if model != "kfm":
+            raise SomsimError("--continue goes on with the saved network. Leave out --model.")
+        options = {"kind": "continued", "network": start}
+        table |= {"kind": "new_rows", "network": start}
+    with _as_typed(options["kind"]):
+        scenario = _scenario(given, options, settings or [], plugins or [])
         if best_of == 1:
             experiment = Experiment(scenario)
             experiment.check()
@@ -67,11 +77,12 @@ def fit(
 
 
 def _scenario(
-    given: dict[str, Any], kind: str, settings: list[str], plugins: list[Path]
+    given: dict[str, Any], model: dict[str, Any], settings: list[str], plugins: list[Path]
 ) -> "Scenario":
     from somsim.engine.scenario import Scenario, load_scenario
     from somsim.plugin.registry import Registry
 
+    kind = model["kind"]
     tables = {"model": f"models.{json.dumps(kind)}", "data": "distributions.data"}
     general = set(Scenario.model_fields) - {"models", "distributions"}
     spelt_out = []
@@ -84,7 +95,7 @@ def _scenario(
                 "as in model.epochs=50 or data.label=species"
             )
         spelt_out.append(tables.get(first, first) + rest)
-    return load_scenario(given | {"models": {kind: {"kind": kind}}}, spelt_out, Registry(plugins))
+    return load_scenario(given | {"models": {kind: model}}, spelt_out, Registry(plugins))
 
 
 @contextmanager

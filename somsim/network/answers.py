@@ -5,9 +5,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from somsim.arrays import Array
+from somsim.arrays import Array, matrix
 from somsim.errors import Undefined
+from somsim.kernels.distances import squared_distance
+from somsim.kernels.jit import kernel
 from somsim.kernels.search import Match
+from somsim.kernels.threads import in_order
 from somsim.signals.passes import match
 from somsim.signals.rows import Block, Rows
 
@@ -75,19 +78,32 @@ class Answers:
 
     def _radial_basis(self, block: Block) -> Array:
         """Return the outputs of a supervised network: a mean by exp(-distance^2 / width^2)."""
-        from scipy.spatial.distance import cdist
-
         weights, arrays = self._net.scaled_weights, self._net.arrays
         outputs = []
         for signals in np.array_split(block.signals, 1 + len(block) * len(weights) // 2**18):
-            squared = cdist(signals, weights, "sqeuclidean")
-            if (gapped := np.isnan(signals).any(axis=1)).any():
-                columns = zip(signals[gapped].T, weights.T, strict=True)
-                squared[gapped] = sum(np.nan_to_num((x[:, None] - w) ** 2) for x, w in columns)
-            exponents = squared / np.maximum(arrays["rbf_widths"] ** 2, 1e-200)
+            exponents = squared_distances(signals, weights) / np.maximum(
+                arrays["rbf_widths"] ** 2, 1e-200
+            )
             active = np.exp(exponents.min(axis=1, keepdims=True) - exponents)
             active /= active.sum(axis=1, keepdims=True)
             # Unlike a matrix product, einsum gives a row the same result in any batch.
             mixed = np.einsum("ru,uo->ro", active, arrays["rbf_weights"])
             outputs.append(mixed + arrays["rbf_bias"])
         return np.vstack(outputs)
+
+
+def squared_distances(signals: Array, weights: Array, threads: int = 1) -> Array:
+    """Return a (rows, units) table in which gaps are skipped. A row with no values is NaN."""
+    signals, weights = matrix(signals), np.array(weights, np.float64, order="C")
+    table, step = np.empty((len(signals), len(weights))), max(1, 2**22 // weights.size)
+    parts = [slice(start, start + step) for start in range(0, len(signals), step)]
+    list(in_order(lambda part: _all_pairs(signals[part], weights, table[part]), parts, threads))
+    table[np.isnan(signals).all(axis=1)] = np.nan
+    return table
+
+
+@kernel(allocates=False)
+def _all_pairs(signals: Array, weights: Array, table: Array) -> None:
+    for row in range(len(signals)):
+        for unit in range(len(weights)):
+            table[row, unit] = squared_distance(signals, row, weights, unit)

@@ -48,12 +48,17 @@ def with_answers(net: "Network", source: Source, hits: bool = False) -> "Network
     """
     trained = None if source.held_out is None else ~source.held_out
     truth = Truth.of(source.rows, source.table, trained)
+    # A network whose training was continued keeps the answers that it had.
+    if "labels" in net.arrays:
+        truth = truth._replace(names=None, classes=None)
+    if "targets" in net.arrays:
+        truth = truth._replace(targets=None)
     arrays = dict(net.arrays)
-    if net.layout.grid is None and len(net.edges):
+    if net.layout.grid is None and len(net.edges) and "bridges" not in arrays:
         arrays["bridges"] = bridges(net, source.rows)
     if hits or truth.classes is not None or truth.targets is not None:
         arrays |= _learn(net, source.rows, truth)
-    if "rbf_weights" in arrays and truth.names is not None and truth.targets is None:
+    if "rbf_weights" in arrays and truth.names is not None and "targets" not in arrays:
         arrays["rbf_classes"] = truth.names.astype(str)
     return replace(net, arrays=arrays, roles=source.table.roles if source.table else {})
 

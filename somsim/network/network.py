@@ -147,6 +147,14 @@ class Network:
         """Return a copy whose units take their labels and targets from other rows."""
         return calibrated(self, self.read(data, **options))
 
+    def continued(
+        self, data: Any, seed: int | None = None, threads: int | None = None, **options: Any
+    ) -> "Network":
+        """Return a copy that has learnt from more rows, with the options of `continued`."""
+        from somsim.api import continued
+
+        return continued(self, data, seed, threads, options)
+
     def measure(self, metric: Any, data: Any, **options: Any) -> float:
         """Score the network on raw data, or raise `Undefined` with the reason why not.
 

@@ -18,6 +18,7 @@ from somsim.options import (
     Positive,
     Range,
     Units,
+    beside_scenario,
     listed,
 )
 from somsim.plugin.distribution import Dataset, Distribution, Generated
@@ -25,6 +26,7 @@ from somsim.plugin.hooks import hookimpl
 from somsim.plugin.metric import Metric, Trial
 from somsim.plugin.model import BatchLearner, Learner, Model, OnlineLearner
 from somsim.plugin.observer import Listener, Observer
+from somsim.plugin.saved import FromNetwork
 from somsim.plugin.schedule import Schedule, scheduled, scheduled_steps, weighted_rate
 from somsim.plugin.setup import Setup
 from somsim.plugin.start import Start, starting_weights
@@ -32,4 +34,5 @@ from somsim.plugin.topology import Split, Topology
 from somsim.signals.passes import Pass, Sums, match, unit_sums
 from somsim.signals.reading import TableOptions, read_table
 from somsim.signals.rows import Block, Rows
+from somsim.signals.source import Source, TableSource
 from somsim.signals.table import Table

@@ -47,7 +47,8 @@ def starting_weights(init: Any, layout: Layout, setup: Setup) -> Array:
             return _principal_plane(layout, setup)
         moments = setup.rows.moments
         return setup.rng("start").uniform(moments.low, moments.high, (layout.size, setup.dim))
-    weights = _stored(load_network(init), setup) if isinstance(init, Path) else init
+    init = load_network(init) if isinstance(init, Path) else init
+    weights = _stored(init, setup) if isinstance(init, Network) else init
     if weights.shape != (layout.size, setup.dim):
         raise BadOption(
             "init",

@@ -32,6 +32,9 @@ def options_to_try(scenarios):
     return {
         "model:kfm": [{"epochs": 5}, {"signals": 2000}],
         "model:splitting": [{"interval": 2}, {"interval": 2, "direction": "variance", "batch": 50}],
+        # These two need a network that fits the data; test_continuing.py holds them to the laws.
+        "model:continued": [],
+        "distribution:new_rows": [],
         "topology:graph": [{"edges": [[0, 1], [1, 2]]}],
         "distribution:file": [{"path": scenarios / "wine.csv", "holdout": 0.2}],
         "distribution:picture": [{"path": scenarios / "camera.png"}],

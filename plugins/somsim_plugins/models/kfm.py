@@ -22,6 +22,8 @@ from somsim.plugin import (
     starting_weights,
 )
 
+LAST_WIDTHS = {"gaussian": 0.45, "bubble": 1.0}
+
 
 class KFM(Model):
     """Kohonen's feature map: a signal draws its winner, and the units near it on a fixed grid."""
@@ -84,7 +86,10 @@ class KFM(Model):
             side = float(max(layout.grid.shape))
         else:
             side = float(np.nan_to_num(layout.distances([0]), posinf=0).max() + 1)
-        first, last = (side / 2, 1.0) if self.neighbourhood == "bubble" else (side / 4, 0.45)
+        first, last = (
+            side / (2 if self.neighbourhood == "bubble" else 4),
+            LAST_WIDTHS[self.neighbourhood],
+        )
         return max(first, last), last
 
     def build(self, setup: Setup) -> Learner:
