@@ -19,6 +19,8 @@ class Plugin(Options):
 
     role: ClassVar[str]
     kind: ClassVar[str]
+    usual_kind: ClassVar[str | None] = None
+    """Of a role: what a table that names no kind stands for."""
 
     @model_validator(mode="wrap")
     @classmethod
@@ -33,11 +35,11 @@ class Plugin(Options):
             raise ValueError(f"must be a {cls.role}'s kind, or a table with one, not {given!r:.60}")
         options = dict(given) if isinstance(given, Mapping) else {"kind": given}
         registry = (info.context or {}).get("registry") or installed()
-        if "kind" not in options:
+        if "kind" not in options and cls.usual_kind is None:
             raise BadOption(
                 "kind", f"is required. Choose from {', '.join(registry.kinds(cls.role))}."
             )
-        chosen = options.pop("kind")
+        chosen = options.pop("kind", cls.usual_kind)
         if not (isinstance(chosen, type) and issubclass(chosen, cls)):
             chosen = registry.find(cls.role, str(chosen))
         try:

@@ -28,6 +28,7 @@ class Topology(Plugin):
     """The options of an arrangement of units."""
 
     role = "topology"
+    usual_kind = "lattice"
 
     def resolve(self, setup: Setup) -> Self:
         """Return a copy whose size, if it was not given, suits the data."""

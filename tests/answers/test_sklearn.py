@@ -68,7 +68,9 @@ def test_a_late_batch_of_one_row_moves_no_unit_far():
 
 
 def test_a_map_feeds_a_classifier_in_a_pipeline():
-    pipeline = make_pipeline(StandardScaler(), SOM((3, 3), epochs=20), LogisticRegression(max_iter=1000))
+    pipeline = make_pipeline(
+        StandardScaler(), SOM((3, 3), epochs=20), LogisticRegression(max_iter=1000)
+    )
     assert cross_val_score(pipeline, *load_wine(return_X_y=True), cv=3).mean() > 0.9
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from pydantic import ValidationInfo, field_validator
 
 from somsim.plugin import (
@@ -37,4 +38,6 @@ class NewRows(FromNetwork, Distribution, TableOptions):
         rows = net.rows(table, threads)
         if not rows.count or not rows.moments.mass.any():
             raise SomsimError("the data has no values")
+        if np.isinf([rows.moments.low, rows.moments.high])[:, rows.moments.mass > 0].any():
+            raise SomsimError("the data holds an infinite value. Replace it, or make it a gap.")
         return lambda seed: TableSource(table, net.scaling, rows.fresh(), None, seed, True)

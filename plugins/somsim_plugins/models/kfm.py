@@ -1,6 +1,6 @@
 """Kohonen's feature map: its options and their defaults."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -22,7 +22,7 @@ from somsim.plugin import (
     starting_weights,
 )
 
-LAST_WIDTHS = {"gaussian": 0.45, "bubble": 1.0}
+LAST_WIDTHS = {"gaussian": 0.435, "bubble": 1.0}
 
 
 class KFM(Model):
@@ -37,11 +37,11 @@ class KFM(Model):
     signals: Count | None = None
     """Online: how many signals to learn from. Unset, 100 for each unit and at least 10,000."""
     epochs: Count | None = None
-    """How often to go through the rows. Unset in batch mode: 100, and down to 10 on large data."""
+    """How often to go through the rows. Unset in batch mode: 400, and down to 10 on large data."""
     neighbourhood: Neighbourhood = "gaussian"
     """At grid distance g: exp(-g^2 / 2 sigma^2), or for the bubble 1 where g <= sigma."""
     sigma: Annotated[tuple[NonNegative, NonNegative], FirstAndLast] | None = None
-    """The first and last width. Unset, from a quarter of the longest side to 0.45 (bubble: half
+    """The first and last width. Unset, from a third of the longest side to 0.435 (bubble: half
     of it to 1). A smaller last width lowers quantization error and raises topographic error."""
     rate: Annotated[tuple[Fraction, Fraction], FirstAndLast] | None = None
     """Online: the first and last learning rate. Unset, 0.5 to 0.01."""
@@ -49,6 +49,14 @@ class KFM(Model):
     """How `sigma` and `rate` get from first to last."""
     init: Start = "pca"
     """"pca", "sample", "uniform", a network file, or in Python weights in the data's own units."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _size_is_the_topologys(cls, given: Any) -> Any:
+        for key in ("shape", "units"):
+            if isinstance(given, dict) and key in given:
+                raise BadOption(key, f"is an option of the topology. Set topology.{key} instead.")
+        return given
 
     @model_validator(mode="after")
     def _check_combination(self) -> Self:
@@ -72,7 +80,9 @@ class KFM(Model):
             topology=topology, mode=mode, sigma=self.sigma or self._widths(layout)
         )
         if mode == "batch":
-            epochs = self.epochs or int(np.clip(2_000_000 // setup.rows.count, 10, 100))
+            # Epochs beyond 100 gain about 1%, so they are spent only where they cost little.
+            most = np.clip(10**10 // (setup.rows.count * layout.size * setup.dim), 100, 400)
+            epochs = self.epochs or int(np.clip(2_000_000 // setup.rows.count, 10, most))
             return resolved.replace(epochs=epochs)
         signals = self.epochs * setup.rows.count if self.epochs else self.signals
         signals = signals or max(100 * layout.size, 10_000)
@@ -87,7 +97,7 @@ class KFM(Model):
         else:
             side = float(np.nan_to_num(layout.distances([0]), posinf=0).max() + 1)
         first, last = (
-            side / (2 if self.neighbourhood == "bubble" else 4),
+            side / (2 if self.neighbourhood == "bubble" else 3),
             LAST_WIDTHS[self.neighbourhood],
         )
         return max(first, last), last
