@@ -60,7 +60,9 @@ def with_answers(net: "Network", source: Source, hits: bool = False) -> "Network
         arrays |= _learn(net, source.rows, truth)
     if "rbf_weights" in arrays and truth.names is not None and "targets" not in arrays:
         arrays["rbf_classes"] = truth.names.astype(str)
-    return replace(net, arrays=arrays, roles=source.table.roles if source.table else {})
+    if source.table is None:
+        return replace(net, arrays=arrays)
+    return replace(net, arrays=arrays, roles=source.table.roles, missing=source.table.missing)
 
 
 def calibrated(net: "Network", table: Table) -> "Network":

@@ -20,6 +20,8 @@ from somsim.signals.scaling import Scaling
 
 FORMAT = "somsim network"
 VERSION = 1
+_DESCRIBED = ("columns", "seed", "model", "signals", "roles", "missing")
+_FOR_EACH_UNIT = ("hits", "clusters", "labels", "filled_labels", "targets", "rbf_widths")
 
 
 def save_network(net: Network, path: Path) -> None:
@@ -27,11 +29,7 @@ def save_network(net: Network, path: Path) -> None:
         "format": FORMAT,
         "version": VERSION,
         "layout": net.layout.kind,
-        "columns": net.columns,
-        "seed": net.seed,
-        "model": net.model,
-        "signals": net.signals,
-        "roles": net.roles,
+        **{key: getattr(net, key) for key in _DESCRIBED},
     }
     arrays = {"header": np.array(json.dumps(header)), "scaled_weights": net.scaled_weights}
     arrays |= {"edges": net.edges} | _pack("scaling", net.scaling) | _pack("grid", net.layout.grid)
@@ -79,9 +77,12 @@ def _network(archive: Mapping[str, Array], path: Path) -> Network:
     if grid is not None and grid.cells.shape != (units, len(grid.shape)):
         raise ValueError("its grid does not match its weights")
     layout = Layout(units, archive["edges"], grid, header["layout"])
-    described = (header[key] for key in ("columns", "seed", "model", "signals"))
-    added = {"arrays": _group("arrays", archive), "roles": header["roles"]}
-    return Network(weights, layout, scaling, *described, **added)
+    arrays = _group("arrays", archive)
+    if any(arrays[name].shape != (units,) for name in _FOR_EACH_UNIT if name in arrays):
+        raise ValueError("its answers do not match its weights")
+    if header["columns"] is not None and len(header["columns"]) != dim:
+        raise ValueError("its column names do not match its weights")
+    return Network(weights, layout, scaling, arrays=arrays, **{k: header[k] for k in _DESCRIBED})
 
 
 def _pack(name: str, record: Any) -> dict[str, Array]:

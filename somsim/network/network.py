@@ -50,6 +50,8 @@ class Network:
     """What the model or a later step adds, by name."""
     roles: dict[str, str] = field(default_factory=dict)
     """The names of the training data's label, id, target and row_weights columns."""
+    missing: list[str] = field(default_factory=list)
+    """What marked a gap in the training data, such as -999, and so does in new data too."""
 
     def __repr__(self) -> str:
         units, dim = self.scaled_weights.shape
@@ -99,15 +101,16 @@ class Network:
 
     def read(self, data: Any, **options: Any) -> Table:
         """Read an array, a data frame or a file, with its columns in the network's order."""
-        parsed = TableOptions.parse(options) if options else None
-        return read_matching(data, self.column_names, self.columns is not None, parsed, self.roles)
+        return read_matching(data, *self._reading(options))
 
     def read_batches(self, data: Any, **options: Any) -> Iterator[Table]:
         """Yield what `read` returns in consecutive parts of bounded size."""
+        return matching_batches(data, *self._reading(options))
+
+    def _reading(self, options: dict[str, Any]) -> tuple[Any, ...]:
+        options = {"missing": self.missing} | options if self.missing else options
         parsed = TableOptions.parse(options) if options else None
-        return matching_batches(
-            data, self.column_names, self.columns is not None, parsed, self.roles
-        )
+        return self.column_names, self.columns is not None, parsed, self.roles
 
     def rows(self, table: Table, threads: int | None = None) -> Rows:
         """Take what `read` returned to the training space."""

@@ -16,6 +16,7 @@ def load_sompak(path: Path) -> Network:
     layout = (hex_layout if found.hexagonal else square_layout)(shape, (False, False))
     weights = np.array(found.weights, np.float64)
     net = Network(weights, layout, Scaling.none(weights.shape[1]), found.names)
+    net.model = {"neighbourhood": "bubble" if found.bubble else "gaussian"}
     if any(found.labels):
         net.arrays["labels"] = np.array([labels[0] if labels else "" for labels in found.labels])
     return net

@@ -31,6 +31,8 @@ class Table:
     """What the reader decided, such as a column that it left out."""
     roles: dict[str, str] = field(default_factory=dict)
     """The name of the column that plays each part: label, id, target and row_weights."""
+    missing: list[str] = field(default_factory=list)
+    """The spellings of a gap that were given beside the usual ones."""
 
     @cached_property
     def classes(self) -> tuple[Array, Array]:

@@ -11,6 +11,7 @@ import somsim
 from somsim.network.grids import hex_layout, square_layout
 from somsim.network.layout import Layout
 from somsim.signals.scaling import Scaling
+from somsim.signals.seeds import repeat_seed
 
 RNG = np.random.default_rng(0)
 TABLE = pd.DataFrame(RNG.random((300, 3)) * [1, 10, 100], columns=list("abc"))
@@ -183,11 +184,12 @@ def test_each_unit_of_a_codebook_without_edges_is_a_cluster():
     assert somsim.fit(TABLE, "lbg", units=4, **TRAINED).clusters().tolist() == [0, 1, 2, 3]
 
 
-def test_the_best_of_several_seeds_is_no_worse_than_one_and_its_seed_trains_it_again():
+def test_the_best_of_several_seeds_has_the_least_error_and_its_seed_trains_it_again():
     options = {"columns": list("abc"), "scale": "standard", "units": 12, "interval": 20}
-    best = somsim.fit(TABLE, "gcs", seed=1, best_of=6, **options)
-    first = somsim.fit(TABLE, "gcs", seed=1, **options)
-    assert best.measure("quantization_error", TABLE) < first.measure("quantization_error", TABLE)
+    best = somsim.fit(TABLE, "gcs", seed=2, best_of=6, **options)
+    tried = [somsim.fit(TABLE, "gcs", repeat_seed(2, n), **options) for n in range(6)]
+    errors = [net.measure("quantization_error", TABLE) for net in tried]
+    assert best.measure("quantization_error", TABLE) == min(errors) < max(errors)
     assert np.array_equal(somsim.fit(TABLE, "gcs", best.seed, **options).weights, best.weights)
 
 

@@ -91,6 +91,13 @@ def test_apply_fills_gaps_and_keeps_and_reports_a_row_with_no_values(cli, fitted
     assert "no values" in ended.err
 
 
+def test_what_marked_a_gap_in_training_still_does_next_month(cli):
+    Path("t.csv").write_text("a,b\n1.5,20\n2.5,-999\n9,70\n7,65\n")
+    [row] = json.loads(cli("fit", "t.csv", "--set", "data.missing=-999", "--json", *QUICK).out)
+    rows = cli("apply", f"results/t-1/{row['network']}", "t.csv", "--fill").out
+    assert pd.read_csv(io.StringIO(rows)).b[1] >= 20
+
+
 def test_apply_replaces_a_file_only_by_force_and_an_input_never(cli, fitted):
     command = ["apply", fitted / "network.npz", "customers.csv", "--out"]
     before = Path("customers.csv").read_text()
@@ -182,7 +189,7 @@ def test_bad_networks_and_rows_get_one_message_and_cost_no_earlier_result(cli, f
         ("cut.npz", "customers.csv", "cut.npz"),
         ("foreign.npz", "customers.csv", "not a somsim network"),
         ("pickled.npz", "customers.csv", "not a somsim network"),
-        ("customers.csv", "customers.csv", "not a"),
+        ("customers.csv", "customers.csv", "neither a somsim network"),
         ("absent.npz", "customers.csv", "absent.npz"),
         (net, "absent.csv", "absent.csv"),
         (net, "short.csv", "income"),

@@ -103,7 +103,10 @@ def test_a_hexagonal_bubble_of_radius_one_moves_the_winner_and_six_neighbours(wr
     weights = RNG.random((24, 2))
     topology = {"kind": "hex", "shape": [4, 6], "wrap": wrap}
     rule = {"neighbourhood": "bubble", "sigma": 1, "rate": 0.5, "signals": 1}
-    for winner, around in [(8, [2, 3, 7, 9, 14, 15]), (0, [1, 5, 6, 11, 18, 23] if wrap else [1, 6])]:
+    for winner, around in [
+        (8, [2, 3, 7, 9, 14, 15]),
+        (0, [1, 5, 6, 11, 18, 23] if wrap else [1, 6]),
+    ]:
         net = somsim.fit(weights[[winner]], topology=topology, init=weights, **rule)
         assert np.flatnonzero(cdist(net.weights, weights).diagonal() > 1e-5).tolist() == around
 

@@ -1,6 +1,7 @@
 """A table that is read and scaled as a saved network's own data was."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,7 @@ class NewRows(FromNetwork, Distribution, TableOptions):
         net = self.trained
         reading = {key: getattr(self, key) for key in TableOptions.model_fields if self.given(key)}
         table = net.read(self.path, **reading)
+        table = replace(table, roles=net.roles | table.roles)
         rows = net.rows(table, threads)
         if not rows.count or not rows.moments.mass.any():
             raise SomsimError("the data has no values")

@@ -44,7 +44,7 @@ class Continued(FromNetwork, Model):
         net = self.trained
         if net.scaled_weights.shape[1] != setup.dim:
             raise BadOption("network", f"has other columns than the data's {setup.dim}")
-        own = net.model if net.model.get("kind") in ("kfm", self.kind) else {}
+        own = net.model if net.model.get("kind", "kfm") in ("kfm", self.kind) else {}
         neighbourhood = self.neighbourhood or own.get("neighbourhood", "gaussian")
         on_grid = net.layout.grid is not None and not net.layout.grid.hamming
         width = own["sigma"][-1] if "sigma" in own else LAST_WIDTHS[neighbourhood] * on_grid

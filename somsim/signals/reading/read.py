@@ -77,7 +77,8 @@ def _read(data: Any, options: TableOptions | None, wanted: Wanted | None, in_mem
     if not isinstance(opened, Table):
         from somsim.signals.reading.collect import collect
 
-        return replace(collect(opened.tables(), most), notes=opened.notes())
+        missing = (options and options.missing) or []
+        return replace(collect(opened.tables(), most), notes=opened.notes(), missing=missing)
     values = opened.values
     if on_disk and values.size * values.dtype.itemsize <= most:
         return replace(opened, values=matrix(np.array(values)))

@@ -35,6 +35,7 @@ class SompakMap(NamedTuple):
     """The labels of each unit."""
     names: list[str] | None
     """The names of the weights' columns, if the file has them."""
+    bubble: bool
 
 
 def _first_lines(text: Text) -> list[tuple[int, str]]:
@@ -116,4 +117,5 @@ def read_map(path: Path) -> SompakMap:
     words = pl.concat(batch.frame for batch in batches).select(label, more).fill_null("")
     labels = [" ".join(row).split() for row in words.rows()]
     hexagonal = header["grid"].lower() == "hexa"
-    return SompakMap(weights, rows, columns, hexagonal, labels, trained if cells.named else None)
+    names = trained if cells.named else None
+    return SompakMap(weights, rows, columns, hexagonal, labels, names, "bubble" in first.lower())
