@@ -1,6 +1,5 @@
 """Spreading per-unit sums over a neighbourhood, without a units x units table."""
 
-import itertools
 from typing import Literal
 
 import numpy as np
@@ -70,12 +69,16 @@ def _bubble(grid: Grid, sigma: float, dense: Array) -> Array:
     )
     along.sort(key=abs, reverse=True)
     run, total = np.zeros(dense.shape), np.zeros(dense.shape)
-    shifts = [(np.square(shift) @ steps[1:], shift) for shift in itertools.product(*across)]
+    shifts: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]
+    for offsets, step in zip(across, steps[1:], strict=True):
+        longer = (
+            (squared + o * o * step, (*shift, o)) for squared, shift in shifts for o in offsets
+        )
+        shifts = [(squared, shift) for squared, shift in longer if np.sqrt(squared) <= sigma]
     for squared, shift in sorted(shifts, reverse=True):
         while along and np.sqrt(squared + along[-1] ** 2 * steps[0]) <= sigma:
             _add_shifted(run, dense, (along.pop(),), periods)
-        if np.sqrt(squared) <= sigma:
-            _add_shifted(total, run, (0, *shift), periods)
+        _add_shifted(total, run, (0, *shift), periods)
     return total
 
 

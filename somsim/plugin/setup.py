@@ -28,7 +28,7 @@ class Setup:
     def __init__(self, source: Source) -> None:
         self._source = source
         self.seed, self.dim, self.scaling = source.seed, source.dim, source.scaling
-        self.generated = source.table is None
+        self.generated, self.shuffled = source.table is None, source.shuffled
 
     @property
     def rows(self) -> Rows:

@@ -30,6 +30,8 @@ class Source(ABC):
     """Marks the table's rows that `test` returns. `rows` are the others, in order."""
     moving = False
     """Whether the test rows depend on the number of signals seen."""
+    shuffled = True
+    """Whether consecutive signals are a fair sample."""
     _latest: Block | None = None
 
     @abstractmethod
@@ -142,7 +144,7 @@ class TableSource(Source):
     ) -> None:
         self.table, self.scaling, self.rows, self.seed = table, scaling, rows, seed
         self.dim = rows.dim
-        self._held_out, self._shuffled = held_out, shuffled
+        self._held_out, self.shuffled = held_out, shuffled
         self._ahead: Block | None = None
         self._latest_order = (-1, np.empty(0, np.int64))
 
@@ -174,7 +176,7 @@ class TableSource(Source):
     def _order(self, span: int, epochs: int) -> Array:
         latest, order = self._latest_order
         if latest != span:
-            if self._shuffled:
+            if self.shuffled:
                 order = permutations(generator(self.seed, "order", span), epochs, self.rows.count)
             else:
                 order = np.tile(np.arange(self.rows.count), (epochs, 1))

@@ -142,6 +142,12 @@ def test_fewer_distinct_rows_than_units_still_give_a_map(rows):
     assert net.measure("quantization_error", rows) < 1e-9
 
 
+def test_a_sorted_table_in_its_given_order_gets_as_good_a_map():
+    data = np.sort(np.random.default_rng(0).random((30_000, 1)), axis=0)
+    net = somsim.fit(data, "splitting", seed=1, topology=lattice(32), order="given")
+    assert net.measure("quantization_error", data) == pytest.approx(1 / 32 / 4, rel=0.03)
+
+
 @pytest.mark.parametrize("topology", ["lattice", "hex"])
 def test_the_defaults_come_close_to_kohonens_map_on_a_real_table(topology, scenarios):
     scenario = {

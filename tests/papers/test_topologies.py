@@ -9,7 +9,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from somsim.plugin import Topology
+from somsim.plugin import Topology, smooth
 
 SIDE = st.integers(1, 9)
 HEX_WRAPS = {False: (0, 0), True: (1, 1), "rows": (1, 0), "columns": (0, 1)}
@@ -172,3 +172,21 @@ def test_axes_take_turns_and_a_partial_split_comes_as_early_as_it_can(shape, sta
 def test_in_a_partial_split_new_r_copies_old_floor_r_n_over_m():
     *_, last = Topology.parse({"kind": "ring", "shape": [11]}).splits()
     assert last.parents.tolist() == [math.floor(r * 8 / 11) for r in range(11)]
+
+
+@pytest.mark.parametrize(
+    "topology",
+    [
+        {"kind": "lattice", "shape": [3, 4, 2, 5]},
+        {"kind": "torus", "shape": [2, 5]},
+        {"kind": "hex", "shape": [6, 5], "wrap": True},
+        {"kind": "hypercube", "dimension": 4},
+        {"kind": "graph", "edges": [[0, 1], [1, 2], [3, 4]]},
+    ],
+)
+def test_a_bubble_sums_exactly_the_units_within_its_radius(topology):
+    layout = Topology.parse(topology).layout()
+    values = np.random.default_rng(0).random((layout.size, 2))
+    for radius in (0, 1, 2**0.5, 1.5, 2, 9):
+        within = layout.distances(np.arange(layout.size)) <= radius
+        np.testing.assert_allclose(smooth(layout, "bubble", radius, values), within @ values)

@@ -43,7 +43,7 @@ class Splitting(Model):
     """How many batches to learn from at full size."""
     batch: Count | None = None
     """The signals in a batch. Unset, 32 for each unit there is so far, or all rows if they are
-    few; the last three batches then take all rows."""
+    few or in their given order. The last three batches take all rows."""
     rate: Literal["full", "restarting", "falling"] = "full"
     """How far a batch moves a unit toward the mean of its signals: all the way, or 2 / (2 + i) of
     it, with the batches i counted from the last split ("restarting") or from the start."""

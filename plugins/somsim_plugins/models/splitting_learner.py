@@ -30,6 +30,7 @@ class SplittingLearner(BatchLearner):
     def __init__(self, options: "Splitting", setup: Setup) -> None:
         self.options, self.rng, moments = options, setup.rng("splits"), setup.rows.moments
         self._rows = None if setup.generated else setup.rows.count
+        self._shuffled = setup.shuffled
         self._splits = list(options.topology.splits()) if options.splits else []
         self._growth = options.interval * len(self._splits)
         first = Layout(1) if self._splits else options.topology.layout()
@@ -90,7 +91,7 @@ class SplittingLearner(BatchLearner):
         size, dim = self.weights.shape
         polishing = self.batches >= self.length - POLISHING_BATCHES
         wanted = max(SIGNALS_PER_UNIT * size, FEWEST_SIGNALS) * (4 if polishing else 1)
-        if self._rows and (polishing or 2 * wanted >= self._rows):
+        if self._rows and (polishing or 2 * wanted >= self._rows or not self._shuffled):
             return None
         return min(wanted, max(MOST_VALUES // dim, 4 * size))
 
