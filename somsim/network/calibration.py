@@ -29,13 +29,13 @@ class Truth(NamedTuple):
     row_weights: Array | None = None
 
     @classmethod
-    def of(cls, rows: Rows, table: Table | None, which: Array | None = None) -> "Truth":
-        """`which` marks the table's rows that `rows` are. Generated rows bring their own."""
+    def of(cls, rows: Rows, table: Table | None, which: Array | slice | None = None) -> "Truth":
+        """`which` picks the table's rows that `rows` are. Generated rows bring their own."""
         if table is not None:
             names, classes = (None, None) if table.labels is None else table.classes
             columns = (classes, table.targets, table.row_weights)
             return cls(names, *(c if c is None or which is None else c[which] for c in columns))
-        given = rows.all().targets
+        given = rows.beside()[1]
         if given is None or given.dtype.kind == "f":
             return cls(targets=given)
         return cls(np.arange(given.max() + 1).astype(str), given)
@@ -75,40 +75,59 @@ def calibrated(net: "Network", table: Table) -> "Network":
     return replace(net, arrays=kept | learnt, roles=net.roles | table.roles)
 
 
-def majority(
-    winners: Array, classes: Array, row_weights: Array | None, units: int
-) -> tuple[Array, Array]:
-    """Return each unit's commonest class (the lowest on a tie, -1 for none) and its count."""
-    known = (winners >= 0) & (classes >= 0)
-    keys = classes[known].astype(np.int64) * units + winners[known]
-    keys, pairs = np.unique(keys, return_inverse=True)
-    counts = np.bincount(pairs, None if row_weights is None else row_weights[known], len(keys))
-    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-    voted, first = np.unique(keys[order] % units, return_index=True)
-    commonest, votes = np.full(units, -1), np.zeros(units)
-    commonest[voted], votes[voted] = keys[order[first]] // units, counts[order[first]]
-    return commonest, votes
+class Votes:
+    """How often each unit won each class. `+` joins the votes of two sets of rows."""
+
+    def __init__(
+        self, winners: Array, classes: Array, row_weights: Array | None, units: int
+    ) -> None:
+        known = (winners >= 0) & (classes >= 0)
+        keys = classes[known].astype(np.int64) * units + winners[known]
+        keys, pairs = np.unique(keys, return_inverse=True)
+        self.classes, self.winners = np.divmod(keys, units)
+        self.counts = np.bincount(
+            pairs, None if row_weights is None else row_weights[known], len(keys)
+        )
+        self.units = units
+
+    def __add__(self, other: "Votes") -> "Votes":
+        winners, classes = np.r_[self.winners, other.winners], np.r_[self.classes, other.classes]
+        return Votes(winners, classes, np.r_[self.counts, other.counts], self.units)
+
+    def majority(self) -> tuple[Array, Array]:
+        """Return each unit's commonest class (the lowest on a tie, -1 for none) and its count."""
+        order = np.argsort(-self.counts, kind="stable")[: np.count_nonzero(self.counts)]
+        voted, first = np.unique(self.winners[order], return_index=True)
+        commonest, votes = np.full(self.units, -1), np.zeros(self.units)
+        commonest[voted], votes[voted] = self.classes[order[first]], self.counts[order[first]]
+        return commonest, votes
 
 
 def _learn(net: "Network", rows: Rows, truth: Truth) -> dict[str, Array]:
     weights = net.scaled_weights
-    winners = match(rows, weights).winners
-
-    def total(values: Array) -> Array:
-        """Sum a value of each row by unit, leaving out the rows that have no winner."""
-        values = values if truth.row_weights is None else values * truth.row_weights
-        return np.bincount(winners + 1, values, len(weights) + 1)[1:]
-
-    learnt = {"hits": total(np.ones(len(winners)))}
-    if truth.names is not None and truth.classes is not None:
-        commonest, _ = majority(winners, truth.classes, truth.row_weights, len(weights))
+    units, votes = len(weights), None
+    totals = np.zeros((3, units + 1))  # The first place takes the rows that have no winner.
+    for which, part in rows.parts():
+        winners = match(part, weights).winners
+        masses = np.ones(part.count) if truth.row_weights is None else truth.row_weights[which]
+        summed = [masses]
+        if truth.targets is not None:
+            targets = truth.targets[which]
+            summed += [masses * ~np.isnan(targets), masses * np.nan_to_num(targets)]
+        totals[: len(summed)] += [np.bincount(winners + 1, values, units + 1) for values in summed]
+        if truth.classes is not None:
+            cast = Votes(winners, truth.classes[which], masses, units)
+            votes = cast if votes is None else votes + cast
+    hits, counts, sums = totals[:, 1:]
+    learnt = {"hits": hits}
+    if truth.names is not None and truth.classes is not None and votes is not None:
+        commonest, _ = votes.majority()
         learnt["labels"] = np.append(truth.names, "")[commonest].astype(str)
         # Where only one class is marked, such as faults, a unit without a label means "not that".
         if ((truth.classes >= 0) & (truth.classes < truth.classes.max())).any():
             learnt["filled_labels"] = learnt["labels"][_donors(weights, commonest >= 0)]
     if truth.targets is not None:
-        counts = total(~np.isnan(truth.targets))
-        means = total(np.nan_to_num(truth.targets)) / np.where(counts > 0, counts, np.nan)
+        means = sums / np.where(counts > 0, counts, np.nan)
         learnt["targets"] = means[_donors(weights, counts > 0)]
     return learnt
 

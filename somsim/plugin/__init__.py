@@ -2,7 +2,7 @@
 
 from somsim.arrays import Array
 from somsim.errors import SomsimError, Undefined
-from somsim.network.calibration import majority
+from somsim.network.calibration import Votes
 from somsim.network.grids import hex_layout, square_layout
 from somsim.network.layout import Grid, Layout
 from somsim.network.smoothing import Neighbourhood, smooth
@@ -23,7 +23,7 @@ from somsim.options import (
 )
 from somsim.plugin.distribution import Dataset, Distribution, Generated
 from somsim.plugin.hooks import hookimpl
-from somsim.plugin.metric import Metric, Trial
+from somsim.plugin.metric import Metric, Tallied, Trial
 from somsim.plugin.model import BatchLearner, Learner, Model, OnlineLearner
 from somsim.plugin.observer import Listener, Observer
 from somsim.plugin.saved import FromNetwork

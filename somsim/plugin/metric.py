@@ -1,8 +1,8 @@
 """A metric turns a network and its test rows into one number."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from somsim.network.answers import Answers
 from somsim.network.calibration import Truth
 from somsim.plugin.base import Plugin
 from somsim.signals.passes import match
-from somsim.signals.rows import Block, Rows
+from somsim.signals.rows import PART_ROWS, Rows
 from somsim.signals.seeds import generator
 from somsim.signals.table import Table
 
@@ -34,6 +34,21 @@ class Metric(Plugin):
         raise NotImplementedError
 
 
+class Tallied(Metric):
+    """A metric that follows from sums over the rows, and so scores any number in bounded memory."""
+
+    def tally(self, trial: "Trial") -> Any:
+        """Return sums over the rows of `trial`, which `+` joins with those of the next part."""
+        raise NotImplementedError
+
+    def finish(self, tally: Any, trial: "Trial") -> float:
+        """Return the value for all rows. By default it is the tally over the number of rows."""
+        return tally / trial.hits.sum()
+
+    def measure(self, trial: "Trial") -> float:
+        return self.finish(trial.tally(self), trial)
+
+
 class Trial:
     """A network and the rows that it is scored on, in the training space.
 
@@ -46,13 +61,15 @@ class Trial:
         rows: Rows,
         metrics: Sequence[Metric] = (),
         table: Table | None = None,
-        which: Array | None = None,
+        which: Array | slice | None = None,
     ) -> None:
-        """`which` marks the table's rows that `rows` are, where they are not all of them."""
+        """`which` picks the table's rows that `rows` are, where they are not all of them."""
         self.net, self.weights, self.layout = net, net.scaled_weights, net.layout
         self.rows, self.table, self._which = rows, table, which
         self.notes: list[str] = []
         """What a metric wants said beside its value, such as the size of its sample."""
+        self._metrics, self._is_large = metrics, rows.count > PART_ROWS
+        self._tallies: dict[Any, Any] = {}
         self._second = any(metric.needs_runners_up for metric in metrics)
 
     def rng(self, role: str) -> np.random.Generator:
@@ -72,21 +89,21 @@ class Trial:
         return slice(None) if valued.all() else np.flatnonzero(valued)
 
     @cached_property
-    def _block(self) -> Block:
-        return self.rows.all().pick(self.valued)
-
-    @property
     def signals(self) -> Array:
         """The rows themselves, with NaN for a gap."""
-        return self._block.signals
+        return self.rows.all().signals[self.valued]
+
+    @cached_property
+    def _beside(self) -> list[Array | None]:
+        return [None if column is None else column[self.valued] for column in self.rows.beside()]
 
     @property
     def row_weights(self) -> Array | None:
-        return self._block.row_weights
+        return self._beside[0]
 
     @property
     def targets(self) -> Array | None:
-        return self._block.targets
+        return self._beside[1]
 
     @cached_property
     def classes(self) -> tuple[Array, Array]:
@@ -122,10 +139,47 @@ class Trial:
         assert self._match.runners_up is not None
         return self._match.runners_up[self.valued]
 
-    @cached_property
+    @property
     def hits(self) -> Array:
         """The rows that each unit wins, counted with their row weights."""
-        return np.bincount(self.winners, self.row_weights, len(self.weights))
+        return self._tallied(_hits)  # type: ignore[no-any-return]
+
+    @property
+    def count(self) -> int:
+        """The number of rows that have values."""
+        return int(self._tallied(_count))
+
+    def tally(self, metric: Tallied) -> Any:
+        """Return a metric's tally over all rows."""
+        return self._tallied(metric.tally)
+
+    def _tallied(self, tally: Callable[["Trial"], Any]) -> Any:
+        if tally not in self._tallies:
+            self._tallies |= self._sweep(tally) if self._is_large else {tally: tally(self)}
+        found = self._tallies[tally]
+        if isinstance(found, Exception):
+            raise found
+        return found
+
+    def _sweep(self, asked: Callable[["Trial"], Any]) -> dict[Any, Any]:
+        """Search the rows once, a part at a time, for every tally that will be asked for."""
+        coming = [_hits, _count, *(m.tally for m in self._metrics if isinstance(m, Tallied))]
+        tallies, totals, faults = {asked, *coming} - set(self._tallies), {}, {}  # type: ignore[var-annotated]
+        numbers = None if self._which is None else np.flatnonzero(self._which)
+        for which, rows in self.rows.parts():
+            picked = which if numbers is None else numbers[which]
+            part = Trial(self.net, rows, self._metrics, self.table, picked)
+            for tally in tallies - set(faults) if (part._match.winners >= 0).any() else ():
+                try:
+                    totals[tally] = totals[tally] + tally(part) if tally in totals else tally(part)
+                except Exception as fault:  # It is raised when its own metric asks.
+                    faults[tally] = fault
+        return dict.fromkeys(tallies, Undefined("no row has a value")) | totals | faults
+
+    def sum(self, values: Array) -> float:
+        """Add up a value for each row, by the row weights."""
+        weights = self.row_weights
+        return float(np.sum(values if weights is None else values * weights, dtype=np.float64))
 
     def mean(self, values: Array) -> float:
         """Average a value for each row, by the row weights."""
@@ -135,3 +189,11 @@ class Trial:
         """Declare the metric undefined if the units have no neighbours."""
         if len(self.layout.edges) == 0:
             raise Undefined("the network has no edges")
+
+
+def _hits(trial: Trial) -> Array:
+    return np.bincount(trial.winners, trial.row_weights, len(trial.weights))
+
+
+def _count(trial: Trial) -> int:
+    return len(trial.winners)

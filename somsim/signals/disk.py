@@ -1,5 +1,6 @@
 """Arrays and columns that stay on disk, and are read a part at a time."""
 
+import copy
 import io
 import mmap
 import tempfile
@@ -86,6 +87,10 @@ class DiskArray:
             values[start : start + self._window_rows] = self[start : start + self._window_rows]
         return values
 
+    def __reduce__(self) -> Any:
+        # Another process cannot open a file that has no name.
+        return matrix, (np.asarray(self),)
+
     def __getitem__(self, rows: slice | Array) -> Array:
         if not isinstance(rows, slice):
             return self._gather(np.asarray(rows))
@@ -137,6 +142,9 @@ class DiskColumn:
 
     def __len__(self) -> int:
         return self._starts[-1]
+
+    def __reduce__(self) -> Any:
+        return copy.copy, (self[:],)
 
     def __getitem__(self, rows: slice) -> "polars.Series":
         import polars as pl

@@ -13,6 +13,7 @@ from somsim.kernels.threads import in_order
 from somsim.signals.statistics import Moments, principal_axes
 
 Result = TypeVar("Result")
+PART_ROWS = 2**18
 
 
 @dataclass
@@ -56,6 +57,12 @@ class Block:
             for parts in zip(*((b.signals, b.row_weights, b.targets) for b in blocks), strict=True)
         )
         return cls(matrix(signals), blocks[0].first, row_weights, targets)
+
+
+def as_slice(rising: Array) -> Array | slice:
+    """Return row numbers as a slice if they are consecutive, which spares a copy."""
+    consecutive = len(rising) and rising[-1] - rising[0] == len(rising) - 1
+    return slice(int(rising[0]), int(rising[-1]) + 1) if consecutive else rising
 
 
 def leaf_size(dim: int) -> int:
@@ -126,8 +133,20 @@ class Rows:
 
     def subset(self, indices: Array) -> "Rows":
         """Return some of the rows, by their rising numbers."""
-        block = self.take(indices)
+        block = self._all.pick(as_slice(indices))
         return Rows(block.signals, block.row_weights, block.targets, self.threads)
+
+    def parts(self) -> Iterator[tuple[slice, "Rows"]]:
+        """Yield consecutive parts, so that a result for each row need not be held for all."""
+        for start in range(0, self.count or 1, PART_ROWS):
+            which = slice(start, min(start + PART_ROWS, self.count))
+            whole = self.count <= PART_ROWS
+            yield which, self if whole else self.subset(np.arange(which.start, which.stop))
+
+    def beside(self) -> tuple[Array | None, Array | None]:
+        """Return the row weights and the targets, without the signals."""
+        block = self.all()
+        return block.row_weights, block.targets
 
     def transformed(self, change: Callable[[Array], Array]) -> "Rows":
         """Return the rows after a change that treats each row by itself."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from somsim.arrays import Array, matrix
 from somsim.kernels.threads import in_order
-from somsim.signals.rows import Block, Result, Rows, leaf_size
+from somsim.signals.rows import Block, Result, Rows, as_slice, leaf_size
 
 _READ_AHEAD_VALUES = 2**22
 
@@ -51,12 +51,21 @@ class StreamedRows(Rows):
         vars(twin).update(changes, _axes={})
         return twin
 
+    def beside(self) -> tuple[Array | None, Array | None]:
+        return self._beside(slice(None) if self._chosen is None else self._chosen)
+
+    def _beside(self, which: Any) -> tuple[Array | None, Array | None]:
+        weights, targets = self._row_weights, self._targets
+        return None if weights is None else weights[which], None if targets is None else targets[
+            which
+        ]
+
     def _block(self, which: Any, first: int) -> Block:
-        which = which if self._chosen is None else self._chosen[which]
+        if self._chosen is not None:
+            which = (
+                as_slice(self._chosen[which]) if isinstance(which, slice) else self._chosen[which]
+            )
         signals = self._values[which]
         for change in self._changes:
             signals = change(signals)
-        row_weights, targets = (
-            None if c is None else c[which] for c in (self._row_weights, self._targets)
-        )
-        return Block(matrix(signals), first, row_weights, targets)
+        return Block(matrix(signals), first, *self._beside(which))

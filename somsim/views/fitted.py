@@ -49,7 +49,7 @@ def places(results: Results) -> Iterator[str]:
 
 
 def score_lines(trial: Trial, scores: Scores) -> Iterator[str]:
-    rows, scaling = len(trial.winners), trial.net.scaling
+    rows, scaling = trial.count, trial.net.scaling
     space = "the data's own units" if scaling.is_identity else f"the training space ({scaling})"
     yield f"{rows:,} rows on {_size(trial.net)}, measured in {space}"
     if rows < trial.rows.count:

@@ -2,35 +2,38 @@
 
 import numpy as np
 
-from somsim.plugin import Metric, Trial, Undefined
+from somsim.plugin import Tallied, Trial, Undefined
 
 
-class QuantizationError(Metric):
+class QuantizationError(Tallied):
     """The mean distance from a signal to its winner."""
 
     kind = "quantization_error"
 
-    def measure(self, trial: Trial) -> float:
-        return trial.mean(np.sqrt(trial.errors))
+    def tally(self, trial: Trial) -> float:
+        return trial.sum(np.sqrt(trial.errors))
 
 
-class MeanSquaredError(Metric):
+class MeanSquaredError(Tallied):
     """The mean squared distance from a signal to its winner."""
 
     kind = "mean_squared_error"
 
-    def measure(self, trial: Trial) -> float:
-        return trial.mean(trial.errors)
+    def tally(self, trial: Trial) -> float:
+        return trial.sum(trial.errors)
 
 
-class ExplainedVariance(Metric):
+class ExplainedVariance(Tallied):
     """The share of the signals' variance that remains when each is replaced by its winner."""
 
     kind = "explained_variance"
     better = "higher"
 
-    def measure(self, trial: Trial) -> float:
+    def tally(self, trial: Trial) -> float:
+        return trial.sum(trial.errors)
+
+    def finish(self, tally: float, trial: Trial) -> float:
         total = trial.rows.moments.squares.sum()
         if total == 0:
             raise Undefined("the rows do not vary")
-        return 1 - trial.mean(trial.errors) * trial.hits.sum() / total
+        return 1 - tally / total

@@ -30,12 +30,11 @@ class Plan:
         chosen = self._chosen(given, ignored) if options.columns is not None else None
         if chosen is None and wanted is not None:
             chosen = self._by_name(wanted)
-        self._survey = survey = Survey(cells, options, cells.names)
+        self._survey = survey = Survey(cells, options)
         taken = {*given.values(), *(chosen or ()), *ignored}
         offered = {**cells.roles, **(self._known_roles(wanted) if wanted else {})}
         self.roles = {r: n for r, n in offered.items() if n in survey.samples and n not in taken}
         self.roles |= given
-        self._chose = chosen is None
         self.trained = chosen or self._choose(ignored, wanted)
         self.names = self.trained if wanted is None else list(wanted.columns)
         self._check(wanted)
@@ -45,6 +44,12 @@ class Plan:
             self._notes.append("read numbers with a decimal comma")
         used = {*self.trained, *self.roles.values()}
         self._carried = [n for n in cells.names if n not in used and self._says_something(n)]
+        ids = (
+            n for n in self._carried if n in survey.samples and n not in ignored and survey.is_id(n)
+        )
+        if "id" not in self.roles and cells.trained is None and (first := next(ids, None)):
+            self.roles["id"] = first
+            self._carried.remove(first)
 
     def _chosen(self, given: dict[str, str], ignored: set[str]) -> list[str]:
         origin = self.cells.origin
@@ -110,8 +115,6 @@ class Plan:
                     return trained
         if not _without(free, empty, text, ids, codes):
             ids, codes = [name for name in ids if name in text], []
-        if ids and "id" not in self.roles:
-            self.roles["id"] = ids[0]
         reasons = {
             "an id or a row counter": ids,
             "text or dates": _without(text, ids),

@@ -1,7 +1,6 @@
 """What each column holds, judged by its first values and its name."""
 
 import re
-from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
@@ -23,19 +22,19 @@ _SHORTEST_COUNTER = 10
 
 
 class Survey:
-    """The first values of the columns in `wanted`."""
+    """The first values of each column, however far down they come."""
 
-    def __init__(self, cells: Cells, options: TableOptions, wanted: Collection[str]) -> None:
+    def __init__(self, cells: Cells, options: TableOptions) -> None:
         self._cells, self._options = cells, options
         self.samples: dict[str, pl.Series] = {}
         """The columns that have a value anywhere, each with the first rows that hold one."""
         self._kinds: dict[str, np.ndarray] = {}
-        waiting, rows = list(wanted), 0
+        waiting, rows = cells.names, 0
         for batch in cells.batches(()):
             rows += len(batch.lines)
             self._sample([batch.frame.get_column(name) for name in waiting])
             waiting = [name for name in waiting if name not in self.samples]
-            if rows and not set(waiting) - set(cells.optional):
+            if rows and not waiting:
                 break
         if not rows:
             raise SomsimError(f"{cells.origin} has no rows")
