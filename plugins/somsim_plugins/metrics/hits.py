@@ -21,3 +21,14 @@ class DistributionError(Metric):
 
     def measure(self, trial: Trial) -> float:
         return trial.hits.std() / trial.hits.mean()
+
+
+class HitEntropy(Metric):
+    """The entropy of the winners, in bits. It reaches log2(units) if all win equally."""
+
+    kind = "hit_entropy"
+    better = "higher"
+
+    def measure(self, trial: Trial) -> float:
+        shares = trial.hits[trial.hits > 0] / trial.hits.sum()
+        return (shares * np.log2(1 / shares)).sum()

@@ -5,10 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from somsim.plugin import Array, Metric, Trial, Undefined
-
-EXACT_UNITS = 2500
-FEWEST_ORIGINS = 100
-PAIRS_AT_ONCE = 2**16
+from somsim_plugins.metrics.sampling import EXACT_UNITS, PAIRS_AT_ONCE, affordable_origins, sample
 
 
 class TopographicProduct(Metric):
@@ -46,7 +43,7 @@ class GlobalOrder(Metric):
     better = "higher"
 
     def measure(self, trial: Trial) -> float:
-        targets = _sample(trial, EXACT_UNITS, "targets")
+        targets = sample(trial, len(trial.weights), EXACT_UNITS, "targets")
         parts = []
         for origins, along, apart in _distances(trial, targets):
             counted = np.isfinite(along) & (origins < targets)
@@ -63,18 +60,13 @@ class GlobalOrder(Metric):
         return np.clip((scores[0] * scores[1]).sum(), -1, 1)
 
 
-def _sample(trial: Trial, count: int, role: str) -> Array:
-    size = len(trial.weights)
-    return np.arange(size) if count >= size else trial.rng(role).choice(size, count, replace=False)
-
-
 def _distances(trial: Trial, targets: Array) -> Iterator[tuple[Array, Array, Array]]:
     """Yield a column of origins with their network and weight distances to the targets."""
     from scipy.spatial.distance import cdist
 
     trial.require_edges()
     size = len(trial.weights)
-    origins = _sample(trial, max(EXACT_UNITS**2 // size, FEWEST_ORIGINS), "origins")
+    origins = sample(trial, size, affordable_origins(size, EXACT_UNITS), "origins")
     if len(origins) < size:
         trial.notes.append(f"from {len(origins):,} sampled units to {len(targets):,} of {size:,}")
     if trial.layout.grid is None and trial.layout.pieces().any():

@@ -1,0 +1,138 @@
+"""How well distances between rows agree with the network distances between their winners."""
+
+from collections.abc import Iterator
+from typing import Annotated, ClassVar, NamedTuple
+
+import numpy as np
+
+from somsim.plugin import Array, Count, Metric, Range, Trial, Undefined
+from somsim_plugins.metrics.sampling import affordable_origins, sample
+
+# Above the exact size, the rows that origins are compared with are at most this many times it.
+_TARGETS_BEYOND = 20
+
+
+class Origin(NamedTuple):
+    """One row's distances to all the others."""
+
+    apart: Array
+    """In the data; infinite where two rows have no column in common."""
+    along: Array
+    """In the network; infinite between separate pieces."""
+    mass: float
+    masses: Array
+
+
+class RowPairs(Metric):
+    """A metric over pairs of rows."""
+
+    exact_rows: Annotated[int, Range(10, 10**6)] = 5000
+    """Up to this many rows all pairs count. Above it, about as many pairs are sampled."""
+
+    def _origins(self, trial: Trial) -> Iterator[Origin]:
+        trial.require_edges()
+        winners, masses = trial.winners, trial.row_weights
+        masses = np.ones(len(winners)) if masses is None else masses
+        counted = np.flatnonzero(masses)
+        most = _TARGETS_BEYOND * self.exact_rows
+        chosen = counted[np.sort(sample(trial, len(counted), most, "targets"))]
+        rows = trial.rows.take(np.arange(trial.rows.count)[trial.valued][chosen]).signals
+        rows, winners, masses = rows.astype(np.float64), winners[chosen], masses[chosen]
+        origins = sample(trial, len(rows), affordable_origins(len(rows), self.exact_rows), "rows")
+        if len(origins) < len(counted):
+            trial.notes.append(
+                f"from {len(origins):,} sampled rows to {len(rows):,} of {len(counted):,}"
+            )
+        origins = origins[np.argsort(winners[origins], kind="stable")]
+        unit = -1
+        for origin, apart in zip(origins, _distances(rows, origins), strict=True):
+            if winners[origin] != unit:
+                unit = winners[origin]
+                along = trial.layout.distances([unit])[0][winners]
+            apart, others, weights = (np.delete(a, origin) for a in (apart, along, masses))
+            yield Origin(apart, others, masses[origin], weights)
+
+
+def _distances(rows: Array, origins: Array) -> Iterator[Array]:
+    """Gaps are skipped and the rest scaled up, or rows that share few columns would look near."""
+    from scipy.spatial.distance import cdist
+
+    if not np.isnan(rows).any():
+        for some in np.array_split(origins, -(-len(origins) // 16)):
+            yield from cdist(rows[some], rows)
+        return
+    columns = np.ascontiguousarray(rows.T)
+    for origin in origins:
+        squares = np.square(columns - rows[origin, :, None])
+        shared = (squares == squares).sum(axis=0)
+        total = np.fmax(squares, 0).sum(axis=0) * len(columns)
+        yield np.sqrt(np.divide(total, shared, out=np.full(len(rows), np.inf), where=shared > 0))
+
+
+class Intrusions(RowPairs):
+    """Venna and Kaski's measures: how far down one ranking the other's nearest rows lie."""
+
+    better = "higher"
+    nearest_in_network: ClassVar[bool]
+
+    neighbours: Count = 5
+    """How many nearest rows make a row's neighbourhood."""
+
+    def measure(self, trial: Trial) -> float:
+        k, total, mass = self.neighbours, 0.0, 0.0
+        for origin in self._origins(trial):
+            rows = len(origin.apart) + 1
+            if rows <= 2 * k:
+                raise Undefined(f"{k:,} neighbours need more than {2 * k:,} rows")
+            spaces = origin.along, origin.apart
+            near, ranked = spaces if self.nearest_in_network else spaces[::-1]
+            total += origin.mass * _excess(near, ranked, k)
+            mass += origin.mass
+        return 1 - 2 * total / (mass * k * (2 * rows - 3 * k - 1))
+
+
+def _excess(near: Array, ranked: Array, k: int) -> float:
+    """Sum how far beyond k the k nearest rank, averaged over all ways of breaking ties."""
+    last = np.partition(near, k - 1)[k - 1]
+    inside, tied = np.flatnonzero(near < last), np.flatnonzero(near == last)
+    rising, own = np.sort(ranked), ranked[np.append(inside, tied)]
+    before, through = rising.searchsorted(own, "left"), rising.searchsorted(own, "right")
+    low, high = np.maximum(before - k, 0), np.maximum(through - k, 0)
+    excess = (high * (high + 1) - low * (low + 1)) / (2 * (through - before))
+    return excess[: len(inside)].sum() + (k - len(inside)) * excess[len(inside) :].mean()
+
+
+class Trustworthiness(Intrusions):
+    """1 if the rows that are nearest in the network are also nearest in the data."""
+
+    kind = "trustworthiness"
+    nearest_in_network = True
+
+
+class NeighbourhoodPreservation(Intrusions):
+    """1 if the rows that are nearest in the data stay nearest in the network."""
+
+    kind = "neighbourhood_preservation"
+    nearest_in_network = False
+
+
+class KruskalShepardError(RowPairs):
+    """The mean squared difference of data and network distance, each over its largest value."""
+
+    kind = "kruskal_shepard_error"
+
+    def measure(self, trial: Trial) -> float:
+        # The largest distances are known only at the end, so sum the expanded square.
+        products, largest, mass, split = np.zeros((2, 2)), np.zeros(2), 0.0, False
+        for origin in self._origins(trial):
+            both, masses = np.stack([origin.apart, origin.along]), origin.mass * origin.masses
+            if not (finite := np.isfinite(both).all(axis=0)).all():
+                both, masses, split = both[:, finite], masses[finite], True
+            products += np.einsum("ip,jp->ij", both * masses, both)
+            largest, mass = np.maximum(largest, both.max(axis=1, initial=0)), mass + masses.sum()
+        if not largest.all():
+            raise Undefined("no two rows lie apart in both the data and the network")
+        if split:
+            trial.notes.append("counting only pairs within a piece that share a column")
+        scale = np.array([1, -1]) / largest
+        return max(scale @ products @ scale / mass, 0.0)
