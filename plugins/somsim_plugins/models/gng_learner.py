@@ -76,17 +76,13 @@ def _learn(
 def _rewire(
     book: Codebook, edges: Groups, counters: Counters, winner: int, second: int, max_age: int
 ) -> None:
-    """Age the winner's edges, renew the one to the second, and cut those that are too old."""
-    joined, corner = False, first(edges, winner)
-    while corner >= 0:
-        is_second = neighbour(edges, corner) == second
-        age = edges.age[corner >> 1] = 0 if is_second else edges.age[corner >> 1] + 1
-        joined |= is_second
-        if age > max_age:
-            _cut(book, edges, counters, corner)
-        corner = after(edges, corner)
-    if not joined:
-        groups.join(edges, winner, second)
+    """Renew the edge between the two nearest, and cut the winner's edges that are too old."""
+    if groups.renew(edges, winner, second) > max_age:
+        corner = first(edges, winner)
+        while corner >= 0:
+            if edges.age[corner >> 1] > max_age:
+                _cut(book, edges, counters, corner)
+            corner = after(edges, corner)
 
 
 @subroutine

@@ -169,3 +169,16 @@ def join(edges: Groups, a: int, b: int) -> None:
     corner = new(edges)
     attach(edges, corner, a)
     attach(edges, corner + 1, b)
+
+
+@inlined
+def renew(edges: Groups, winner: int, second: int) -> int:
+    """Age the winner's edges, and make the one to the second new. Return the greatest age."""
+    joined, oldest, corner = False, 0, first(edges, winner)
+    while corner >= 0:
+        is_second = neighbour(edges, corner) == second
+        age = edges.age[corner >> 1] = 0 if is_second else edges.age[corner >> 1] + 1
+        joined, oldest, corner = joined | is_second, max(oldest, age), after(edges, corner)
+    if not joined:
+        join(edges, winner, second)
+    return oldest
