@@ -7,12 +7,25 @@ from somsim.plugin import Distribution, Metric, Model, Topology, hookimpl
 
 @hookimpl
 def register_models() -> Iterable[type[Model]]:
-    from somsim_plugins.models import continued, gcs, gng, kfm, lbg, splitting, supervised_gcs
+    from somsim_plugins.models import (
+        continued,
+        gcs,
+        gng,
+        growing_grid,
+        kfm,
+        lbg,
+        neural_gas,
+        splitting,
+        supervised_gcs,
+    )
+    from somsim_plugins.salesman import models
 
     yield from (kfm.KFM, continued.Continued)
     yield from (gcs.GCS, gcs.GCS1, gcs.GCS2, supervised_gcs.SupervisedGCS, gng.GNG)
     yield lbg.LBG
     yield splitting.Splitting
+    yield from (neural_gas.NeuralGas, growing_grid.GrowingGrid)
+    yield from (models.TourRing, models.TourGCS)
 
 
 @hookimpl
@@ -35,25 +48,33 @@ def register_distributions() -> Iterable[type[Distribution]]:
         picture,
         shapes,
     )
+    from somsim_plugins.image_coding import ImageBlocks
+    from somsim_plugins.salesman.cities import Tsplib
 
     yield from (file.File, boxes.Uniform, boxes.Boxes, gaussians.Gaussians)
     yield from (shapes.Ring, shapes.Spirals, shapes.Sphere, shapes.SwissRoll, picture.Picture)
     yield from (moving.Drifting, moving.Jumping, new_rows.NewRows)
     yield from (fritzke.FritzkeA, fritzke.FritzkeB, fritzke.FritzkeC)
+    yield from (ImageBlocks, Tsplib)
 
 
 @hookimpl
 def register_metrics() -> Iterable[type[Metric]]:
+    from somsim_plugins.image_coding import PSNR, NoisyPSNR
     from somsim_plugins.metrics import (
         damage,
+        distortion,
         edges,
         hits,
         labels,
         order,
+        paths,
         quantization,
+        row_pairs,
         topographic_error,
         tree_search,
     )
+    from somsim_plugins.salesman.cities import TourExcess, TourLength
 
     yield quantization.QuantizationError
     yield quantization.MeanSquaredError
@@ -63,4 +84,8 @@ def register_metrics() -> Iterable[type[Metric]]:
     yield from (order.TopographicProduct, order.GlobalOrder)
     yield from (damage.ErrorAfterLoss, damage.ChannelDistortion)
     yield tree_search.TreeSearchError
+    yield from (row_pairs.Trustworthiness, row_pairs.NeighbourhoodPreservation)
+    yield from (row_pairs.KruskalShepardError, paths.CombinedError, paths.TopographicFunction)
+    yield from (distortion.Distortion, hits.HitEntropy)
+    yield from (PSNR, NoisyPSNR, TourLength, TourExcess)
     yield from (labels.Purity, labels.Accuracy, labels.PredictionError)

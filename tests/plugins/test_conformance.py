@@ -38,6 +38,15 @@ def options_to_try(scenarios):
         "topology:graph": [{"edges": [[0, 1], [1, 2]]}],
         "distribution:file": [{"path": scenarios / "wine.csv", "holdout": 0.2}],
         "distribution:picture": [{"path": scenarios / "camera.png"}],
+        "distribution:image_blocks": [{"path": scenarios / "camera.png", "block": 16}],
+        "distribution:tsplib": [{"path": scenarios / "cities.tsp"}],
+        "model:neural_gas": [{"signals": 2000}],
+        "model:growing_grid": [{"units": 20}],
+        "model:tour_ring": [{"epochs": 3, "units_per_city": 0.1}],
+        "model:tour_gcs": [{"epochs": 3, "units_per_city": 0.1}],
+        "metric:trustworthiness": [{"exact_rows": 50}],
+        "metric:neighbourhood_preservation": [{"exact_rows": 50}],
+        "metric:kruskal_shepard_error": [{"exact_rows": 50}],
     }
 
 

@@ -87,10 +87,11 @@ def _draw_of(distribution: Distribution) -> Draw:
         return distribution.draw_at
     if not isinstance(distribution, Dataset):
         raise BadOption("of", f"{distribution.kind!r} is neither generated nor a table")
-    if distribution.scale != "none" or distribution.holdout or distribution.order != "shuffled":
-        raise BadOption(
-            "of", 'a table moves in its own units: set scale = "none", and no `holdout` or `order`'
-        )
+    plain = {key: field.default for key, field in Dataset.model_fields.items()} | {"scale": "none"}
+    for key, value in plain.items():
+        if getattr(distribution, key) != value:
+            remedy = 'Set scale = "none".' if key == "scale" else f"Remove `{key}`."
+            raise BadOption("of", f"a table moves as it is, in its own units. {remedy}")
     table = distribution.read()
     values = np.asarray(table.values)
     mass = np.cumsum(np.ones(len(values)) if table.row_weights is None else table.row_weights)
