@@ -35,9 +35,8 @@ def matrix(values: Any, name: str = "the data") -> Array:
     return result
 
 
-def aligned(shape: tuple[int, ...]) -> Array:
-    """Return float32 zeros that start on a cache line, so that no vector load straddles two."""
+def aligned(shape: tuple[int, ...], dtype: Any = np.float32, make: Any = np.zeros) -> Array:
+    """Make an array that starts on a cache line, so that no vector load straddles two."""
     size = math.prod(shape)
-    room = np.zeros(size + 16, np.float32)
-    start = -room.ctypes.data % 64 // 4
-    return room[start : start + size].reshape(shape)
+    room = make(size + 16, dtype)
+    return room[-room.ctypes.data % 64 // room.itemsize :][:size].reshape(shape)

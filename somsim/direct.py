@@ -3,14 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from somsim.arrays import Array, matrix
-from somsim.errors import SomsimError
 from somsim.kernels.threads import thread_count
 from somsim.network.file import load_network
 from somsim.network.network import Network
-from somsim.signals.passes import match
+from somsim.signals import passes
 from somsim.signals.reading import TableOptions, read_table
 from somsim.signals.rows import Rows
 from somsim.signals.table import Table
@@ -44,9 +41,4 @@ def winners(signals: Any, weights: Any, threads: int | None = None) -> Array:
     [0, 1]
     """
     rows = Rows(matrix(signals, "signals"), threads=thread_count(threads))
-    weights = matrix(weights, "weights")
-    if weights.shape[1] != rows.dim:
-        raise SomsimError(f"the signals have {rows.dim} columns and the weights {weights.shape[1]}")
-    if len(weights) == 0 or not np.isfinite(weights).all():
-        raise SomsimError("weights must have at least one row, and only finite values")
-    return match(rows, weights).winners
+    return passes.winners(rows, matrix(weights, "weights"))

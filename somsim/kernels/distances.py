@@ -3,12 +3,12 @@
 import numpy as np
 
 from somsim.arrays import Array
-from somsim.kernels.jit import kernel
+from somsim.kernels.jit import inlined, kernel
 from somsim.kernels.vectors import maximum
 from somsim.kernels.wide import OCTET, entry, load_octet, octet_total, splat_octet
 
 
-@kernel(allocates=False, forceinline=True)
+@inlined
 def squared_distance(signals: Array, row: int, weights: Array, unit: int) -> float:
     """Sum the squared steps, skipping gaps. Up to 128 columns the order is that of numpy's sum."""
     dim = signals.shape[1]
@@ -28,28 +28,27 @@ def squared_distance(signals: Array, row: int, weights: Array, unit: int) -> flo
     return error
 
 
-@kernel(allocates=False, forceinline=True)
-def offer(units: Array, errors: Array, row: int, unit: int, error: float) -> None:
-    """Let a unit take the first or second place of a row. Offer the units in rising order.
+@inlined
+def offer(units: Array, errors: Array, first: int, unit: int, error: float) -> None:
+    """Let a unit take the place `first` or the one after it. Offer the units in rising order.
 
-    `units` and `errors` are (places, rows), with -1 and NaN in an empty place.
+    An empty place holds -1 and NaN.
     """
-    row = np.uintp(row)
-    if not error >= errors[0, row]:
-        unit, units[0, row] = units[0, row], unit
-        error, errors[0, row] = errors[0, row], error
-        if len(units) > 1:
-            units[1, row], errors[1, row] = unit, error
-    elif len(units) > 1 and not error >= errors[1, row]:
-        units[1, row], errors[1, row] = unit, error
+    second = first + np.uintp(1)
+    if not error >= errors[first]:
+        units[second], errors[second] = units[first], errors[first]
+        units[first], errors[first] = unit, error
+    elif not error >= errors[second]:
+        units[second], errors[second] = unit, error
 
 
 @kernel(allocates=False)
 def measure_all(signals: Array, weights: Array, units: Array, errors: Array) -> None:
-    """Offer every unit to every row that has a value."""
+    """Offer every unit to every signal that has a value. A signal's two places are neighbours."""
     for row in range(len(signals)):
         for j in range(signals.shape[1]):
             if signals[row, j] == signals[row, j]:
                 for unit in range(len(weights)):
-                    offer(units, errors, row, unit, squared_distance(signals, row, weights, unit))
+                    error = squared_distance(signals, row, weights, unit)
+                    offer(units, errors, np.uintp(2 * row), unit, error)
                 break

@@ -31,6 +31,7 @@ class _VectorModel(models.PrimitiveModel):
 # A parameter that is a C-ordered array of these types. It arrives as a pointer to the first entry.
 FLOAT32S = (types.float32,)
 FLOATS = (types.float32, types.float64)
+INDICES = (types.intp,)
 
 
 def primitive(result: Any, *parameters: Any) -> Callable[[Any], Any]:
@@ -128,10 +129,13 @@ def broadcast(builder: Any, value: Any, lanes: int) -> Any:
     return shuffle(builder, first, first, [0] * lanes)
 
 
+def smaller(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
+
+
 def reduce(builder: Any, value: Any, combine: Callable[[Any, Any], Any]) -> Any:
-    """Combine neighbouring lanes, then neighbouring pairs, and so on."""
-    lanes, step = value.type.count, 1
-    while step < lanes:
-        swapped = shuffle(builder, value, value, (lane ^ step for lane in range(lanes)))
-        value, step = combine(value, swapped), 2 * step
+    """Combine the two halves of a vector until one lane is left."""
+    while (lanes := value.type.count) > 1:
+        halves = range(lanes // 2), range(lanes // 2, lanes)
+        value = combine(*(shuffle(builder, value, value, half) for half in halves))
     return builder.extract_element(value, ir.IntType(32)(0))

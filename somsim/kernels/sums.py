@@ -25,7 +25,8 @@ def add_signals(
             continue
         mass = row_weights[row] if len(row_weights) else 1.0
         tallies[0, unit] += mass
-        tallies[1, unit] += mass * errors[0, row]
+        if errors.shape[1]:
+            tallies[1, unit] += mass * errors[0, row]
         if len(units) > 1 and units[1, row] >= 0:
             tallies[2, unit] += mass * (errors[1, row] - errors[0, row])
         masses, j = splat_octet(mass), 0

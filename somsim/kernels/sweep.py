@@ -9,182 +9,44 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from somsim.arrays import Array
+from somsim.arrays import Array, aligned
+from somsim.kernels.batches import (
+    GROUP,
+    RUN,
+    fill_batch,
+    score,
+    second_lowest,
+    squared_norms,
+    whole_groups,
+)
 from somsim.kernels.distances import offer, squared_distance
-from somsim.kernels.jit import kernel
-from somsim.kernels.vectors import (
-    LANES,
-    maximum,
-    minimum,
-    multiply_add,
-    square_root,
-    store,
-    where_less,
-)
-from somsim.kernels.wide import (
-    BATCH,
-    OCTET,
-    entry,
-    load_batch,
-    load_octet,
-    lowest_bit,
-    not_above,
-    splat_batch,
-    splat_entry,
-    splat_octet,
-    transpose,
-)
-
-GROUP = 6
-"""The units scored together. Their twelve registers keep two multiply-add pipes full."""
-ROUNDING = 2.0**-24
-UNDERFLOW = 2.0**-100
-"""Covers what float32 loses near zero. Weights are scaled to about 2**20, far above it."""
+from somsim.kernels.frame import ROUNDING, UNDERFLOW, Frame
+from somsim.kernels.jit import inlined, kernel, subroutine
+from somsim.kernels.vectors import maximum, minimum, multiply_add, square_root, store, where_less
+from somsim.kernels.wide import BATCH, entry, index, load_batch, lowest_bit, not_above, splat_batch
 
 
-class Frame(NamedTuple):
-    """A codebook, centred and scaled so that float32 serves data of any offset and size."""
+class Room(NamedTuple):
+    """A thread's working memory."""
 
-    weights: Array
-    """(units, dim), as they were given."""
-    centre: Array
-    scale: float
-    terms: Array
-    """(units, 2 dim): -2 w, and then w^2, which a signal with gaps needs."""
-    norms: Array
-    """(units,): |w|^2."""
-    radius: float
-    """The largest |w|."""
+    batch: Array
+    scores: Array
+    near_groups: Array
+    units: Array
+    errors: Array
 
 
-def frame(weights: Array) -> Frame:
-    units, dim = weights.shape
-    centre, norms = np.empty(dim), np.empty(units, np.float32)
-    terms = np.empty((units, 2 * dim), np.float32)
-    scale, radius = _fill_frame(weights, centre, terms, norms)
-    return Frame(weights, centre, scale, terms, norms, radius)
+def make_room(units: int, dim: int) -> Room:
+    return Room(
+        aligned((2 * dim, BATCH), make=np.empty).ravel(),
+        aligned((units // GROUP + 1, GROUP + 1, BATCH), make=np.empty).ravel(),
+        np.empty(units, np.int64),
+        np.empty(2 * BATCH, np.int64),
+        np.empty(2 * BATCH, np.float64),
+    )
 
 
-@kernel(allocates=False, fastmath={"reassoc", "nsz"})
-def _fill_frame(weights: Array, centre: Array, terms: Array, norms: Array) -> tuple[float, float]:
-    units, dim = weights.shape
-    for j in range(dim):
-        centre[j] = 0.0
-    for unit in range(units):
-        for j in range(dim):
-            centre[j] += weights[unit, j] * (1 / units)
-    spread = 0.0
-    for unit in range(units):
-        for j in range(dim):
-            spread += abs(weights[unit, j] - centre[j])
-    scale = 2.0**20 * units / spread if 1e-290 < spread < 1e300 else 1.0
-    largest = 0.0
-    for unit in range(units):
-        norm = 0.0
-        for j in range(dim):
-            weight = (weights[unit, j] - centre[j]) * scale
-            terms[unit, j], terms[unit, np.uintp(dim + j)] = -2 * weight, weight * weight
-            norm += weight * weight
-        norms[unit] = norm
-        largest = norm if not norm <= largest else largest
-    return scale, np.sqrt(largest)
-
-
-@kernel(allocates=False, forceinline=True)
-def padded(count: int) -> int:
-    return (count + LANES - 1) & -LANES
-
-
-@kernel(allocates=False)
-def centre_rows(signals: Array, rows: Array, centre: Array, scale: float, staged: Array) -> None:
-    """Take the listed signals into the frame, as float32 rows of whole vectors."""
-    dim = signals.shape[1]
-    stride, scales = padded(dim), splat_octet(scale)
-    for place in range(len(rows)):
-        source, target, j = rows[place] * dim, place * stride, 0
-        while j + OCTET <= dim:
-            steps = load_octet(signals, source + j) - load_octet(centre, j)
-            store(staged, target + j, steps * scales)
-            j += OCTET
-        while j < dim:
-            staged[np.uintp(target + j)] = (entry(signals, source + j) - entry(centre, j)) * scale
-            j += 1
-
-
-@kernel(allocates=False)
-def to_lanes(staged: Array, dim: int, batch: Array) -> None:
-    """Turn BATCH staged rows into one vector for each coordinate."""
-    stride = padded(dim)
-    for step in range(2 * stride // LANES):
-        first, j = (step & 1) * LANES, (step >> 1) * LANES
-        transpose(staged, first * stride + j, stride, batch, j * BATCH + first)
-
-
-@kernel(allocates=False)
-def score(
-    batch: Array,
-    dim: int,
-    terms: Array,
-    stride: int,
-    norms: Array,
-    share: float,
-    units: Array,
-    scores: Array,
-) -> Any:
-    """Store `share` norms[u] + terms[u] . x for each listed unit, and return the lowest.
-
-    `scores` needs room for a whole last group.
-    """
-    last, shares = len(units) - 1, splat_batch(share)
-    least = splat_batch(np.inf)
-    for group in range((last + GROUP) // GROUP):
-        at = group * GROUP
-        u0, u1 = units[at], units[np.uintp(at + 1 if at + 1 < last else last)]
-        u2 = units[np.uintp(at + 2 if at + 2 < last else last)]
-        u3 = units[np.uintp(at + 3 if at + 3 < last else last)]
-        u4 = units[np.uintp(at + 4 if at + 4 < last else last)]
-        u5 = units[np.uintp(at + 5 if at + 5 < last else last)]
-        s0, s1 = splat_entry(norms, u0) * shares, splat_entry(norms, u1) * shares
-        s2, s3 = splat_entry(norms, u2) * shares, splat_entry(norms, u3) * shares
-        s4, s5 = splat_entry(norms, u4) * shares, splat_entry(norms, u5) * shares
-        for j in range(dim):
-            x = load_batch(batch, j * BATCH)
-            s0 = multiply_add(x, splat_entry(terms, u0 * stride + j), s0)
-            s1 = multiply_add(x, splat_entry(terms, u1 * stride + j), s1)
-            s2 = multiply_add(x, splat_entry(terms, u2 * stride + j), s2)
-            s3 = multiply_add(x, splat_entry(terms, u3 * stride + j), s3)
-            s4 = multiply_add(x, splat_entry(terms, u4 * stride + j), s4)
-            s5 = multiply_add(x, splat_entry(terms, u5 * stride + j), s5)
-        store(scores, at * BATCH, s0)
-        store(scores, (at + 1) * BATCH, s1)
-        store(scores, (at + 2) * BATCH, s2)
-        store(scores, (at + 3) * BATCH, s3)
-        store(scores, (at + 4) * BATCH, s4)
-        store(scores, (at + 5) * BATCH, s5)
-        lowest = minimum(minimum(minimum(s0, s1), minimum(s2, s3)), minimum(s4, s5))
-        least = minimum(lowest, least)
-    return least
-
-
-@kernel(allocates=False)
-def second_lowest(scores: Array, count: int) -> Any:
-    first = second = splat_batch(np.inf)
-    for at in range(count):
-        value = load_batch(scores, at * BATCH)
-        first, second = minimum(value, first), minimum(maximum(value, first), second)
-    return second
-
-
-@kernel(allocates=False)
-def _norms(batch: Array, dim: int) -> Any:
-    norms = splat_batch(0.0)
-    for j in range(dim):
-        x = load_batch(batch, j * BATCH)
-        norms = multiply_add(x, x, norms)
-    return norms
-
-
-@kernel(allocates=False)
+@subroutine
 def _open_gaps(batch: Array, dim: int) -> int:
     """Put 0 in each gap, and after the values a 1 for each that is there. Tell who has any."""
     zero, one, present = splat_batch(0.0), splat_batch(1.0), splat_batch(0.0)
@@ -197,59 +59,48 @@ def _open_gaps(batch: Array, dim: int) -> int:
     return not_above(one, present)
 
 
-@kernel(allocates=False)
-def _shortlist(
-    batch: Array,
-    frame: Frame,
-    units: Array,
-    second: bool,
-    lanes: int,
-    scores: Array,
-    shortlist: Array,
-) -> int:
-    """List the units that may win in one of the `lanes`, each above the bits of those lanes."""
-    dim = terms = len(frame.centre)
-    norms, zero = _norms(batch, dim), splat_batch(0.0)
-    if not_above(norms, splat_batch(-1.0)):
-        lanes, terms = lanes & _open_gaps(batch, dim), 2 * dim
-        norms = _norms(batch, dim)
-    least = score(
-        batch, terms, frame.terms, 2 * dim, frame.norms, 1.0 if terms == dim else 0.0, units, scores
-    )
-    if second:
-        least = second_lowest(scores, len(units))
-    # A score is wrong by at most (terms + 4) roundings of |w|^2 + 2 |x| |w|. A unit that scores
-    # no more than `least` has |w| <= 2 |x| + sqrt(least), so a far unit does not widen the bound.
+@inlined
+def _limit(least: Any, norms: Any, terms: int, radius: float) -> Any:
+    """Return the highest score of a unit that may truly be no farther than one scoring `least`.
+
+    A score is wrong by a rounding for each term of a run, each run and each input,
+    all of |w|^2 + 2 |x| |w|. Such a unit has
+    |w| <= 2 |x| + sqrt(least), so a unit far from the others does not widen the bound.
+    """
     twice = square_root(norms) * splat_batch(2.0)
-    reach = minimum(twice + square_root(maximum(least, zero)), splat_batch(frame.radius))
-    slack = reach * (reach + twice) * splat_batch(np.expm1(4.2 * (terms + 4) * ROUNDING) / 2)
+    wrong = (min(terms, RUN) + terms // RUN + 5) * ROUNDING
+    reach = minimum(twice + square_root(maximum(least, splat_batch(0.0))), splat_batch(radius))
+    slack = reach * (reach + twice) * splat_batch(2.1 * wrong / max(1 - 4 * terms * ROUNDING, 0.0))
     # Far from all units, the rounding of float64 itself makes ties.
-    slack = multiply_add(norms, splat_batch((dim + 4) * 2.0**-51), slack)
-    limit, count = least + slack + splat_batch(UNDERFLOW), 0
-    for at in range(len(units)):
-        near = not_above(load_batch(scores, at * BATCH), limit) & lanes
-        shortlist[np.uintp(count)] = at << BATCH | near
-        count += near != 0
-    return count
+    slack = multiply_add(norms, splat_batch((terms + 4) * 2.0**-51), slack)
+    return least + slack + splat_batch(UNDERFLOW)
 
 
-class Room(NamedTuple):
-    """A thread's working memory."""
+@inlined
+def _near_groups(scores: Array, groups: int, limit: Any, lanes: int, near_groups: Array) -> int:
+    """List where the groups begin that have a score within the limit, and count them."""
+    listed = 0
+    for group in range(groups):
+        near_groups[np.uintp(listed)] = group * GROUP
+        lowest = load_batch(scores, (groups * GROUP + group) * BATCH)
+        listed += not_above(lowest, limit) & lanes != 0
+    return listed
 
-    staged: Array
-    batch: Array
-    scores: Array
-    shortlist: Array
 
-
-@kernel
-def make_room(units: int, dim: int) -> Room:
-    return Room(
-        np.zeros(BATCH * padded(dim), np.float32),
-        np.zeros(BATCH * padded(2 * dim), np.float32),
-        np.zeros(BATCH * (units + GROUP), np.float32),
-        np.zeros(units, np.int64),
-    )
+@inlined
+def _sole_winners(scores: Array, near_groups: Array, listed: int, limit: Any, places: Array) -> int:
+    """Store each lane's last place within the limit. Tell in which lanes it is the only one."""
+    zero, one = splat_batch(0.0), splat_batch(1.0)
+    hits = place = zero
+    for near_group in range(listed):
+        first = index(near_groups, near_group)
+        here = splat_batch(first)
+        for member in range(GROUP):
+            value = load_batch(scores, (first + member) * BATCH)
+            hits = hits + where_less(limit, value, zero, one)
+            place, here = where_less(limit, value, place, here), here + one
+    store(places, 0, place)
+    return not_above(hits, one) & not_above(place, splat_batch(2.0**24 - 1))
 
 
 @kernel(allocates=False)
@@ -258,29 +109,58 @@ def sweep(
     rows: Array,
     frame: Frame,
     candidates: Array,
+    count: int,
     room: Room,
     units: Array,
     errors: Array,
-) -> None:
-    """Fill the places of up to BATCH `rows` from the `candidates`, which are in rising order."""
-    centre_rows(signals, rows, frame.centre, frame.scale, room.staged)
-    to_lanes(room.staged, signals.shape[1], room.batch)
-    lanes = (1 << len(rows)) - 1
-    count = _shortlist(
-        room.batch, frame, candidates, len(units) > 1, lanes, room.scores, room.shortlist
-    )
-    for at in range(count):
-        unit, near = candidates[np.uintp(room.shortlist[at] >> BATCH)], room.shortlist[at] & lanes
-        while near:
-            row = rows[np.uintp(lowest_bit(near))]
-            offer(units, errors, row, unit, squared_distance(signals, row, frame.weights, unit))
-            near &= near - 1
+) -> int:
+    """Find the winners of the listed rows among the first `count` candidates, in rising order.
 
+    `units` and `errors` have a row for each place; `errors` may have no columns. Return how many
+    of the distances that were measured are infinite.
+    """
+    batch, scores, near_groups, lane_units, lane_errors = room
+    dim, second, groups, infinite = signals.shape[1], len(units) > 1, whole_groups(count), 0
+    for first in range(0, len(rows), BATCH):
+        size = min(BATCH, len(rows) - first)
+        fill_batch(signals, rows, first, first + size - 1, frame.centre, frame.scale, batch)
+        lanes, gaps, norms = (1 << size) - 1, 0, squared_norms(batch, dim)
+        if not_above(norms, splat_batch(-1.0)):
+            lanes, gaps = lanes & _open_gaps(batch, dim), 1
+            norms = squared_norms(batch, dim)
+        least = score(batch, dim << gaps, frame.terms, frame.norms[gaps], candidates, count, scores)
+        for spare in range(count, groups * GROUP):
+            store(scores, spare * BATCH, splat_batch(np.inf))
+        if second:
+            least = second_lowest(scores, count)
+        limit = _limit(least, norms, dim << gaps, frame.radius)
+        listed = _near_groups(scores, groups, limit, lanes, near_groups)
+        sole = 0 if second else lanes & _sole_winners(scores, near_groups, listed, limit, batch)
 
-@kernel
-def sweep_all(signals: Array, frame: Frame, numbers: Array, units: Array, errors: Array) -> None:
-    """Sweep every row against every unit. `numbers` counts from 0 to the larger of the two."""
-    room, candidates = make_room(len(frame.norms), signals.shape[1]), numbers[: len(frame.norms)]
-    rows = numbers[: len(signals)]
-    for start in range(0, len(rows), BATCH):
-        sweep(signals, rows[start : start + BATCH], frame, candidates, room, units, errors)
+        if sole != (1 << size) - 1:
+            for lane in range(2 * BATCH):
+                lane_units[lane], lane_errors[lane] = -1, np.nan
+            for near_group in range(listed):
+                start = index(near_groups, near_group)
+                for at in range(start, min(start + GROUP, count)):
+                    near = not_above(load_batch(scores, at * BATCH), limit) & lanes & ~sole
+                    while near:
+                        lane, unit = lowest_bit(near), index(candidates, at)
+                        error = squared_distance(
+                            signals, index(rows, first + lane), frame.weights, unit
+                        )
+                        offer(lane_units, lane_errors, np.uintp(2 * lane), unit, error)
+                        infinite += error == np.inf
+                        near &= near - 1
+        for lane in range(size):
+            row = index(rows, first + lane)
+            if sole >> lane & 1:
+                units[0, np.uintp(row)] = unit = index(candidates, np.int64(entry(batch, lane)))
+                if errors.shape[1]:
+                    errors[0, np.uintp(row)] = squared_distance(signals, row, frame.weights, unit)
+            else:
+                for place in range(len(units)):
+                    units[place, np.uintp(row)] = lane_units[2 * lane + place]
+                    if errors.shape[1]:
+                        errors[place, np.uintp(row)] = lane_errors[2 * lane + place]
+    return infinite

@@ -26,6 +26,7 @@ from somsim.kernels.intrinsics import (
     primitive,
     read,
     reduce,
+    smaller,
     write,
 )
 
@@ -43,10 +44,6 @@ REGISTERS = 32 if LANES == 16 or "+neon" in _FEATURES else 16
 TILE = 16
 
 _native, _tile = Vector(LANES), Vector(TILE)
-
-
-def _smaller(builder: Any, a: Any, b: Any) -> Any:
-    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
 
 
 define(operator.add, ir.IRBuilder.fadd, Vector, (Vector, Vector))
@@ -93,7 +90,7 @@ def where_less(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
 @primitive(Vector, Vector, Vector)
 def minimum(builder: Any, a: Any, b: Any) -> Any:
     """minimum(a, b): lane by lane; b where either is NaN."""
-    return _smaller(builder, a, b)
+    return smaller(builder, a, b)
 
 
 @primitive(Vector, Vector, Vector)
@@ -105,7 +102,7 @@ def maximum(builder: Any, a: Any, b: Any) -> Any:
 @primitive(types.float32, Vector)
 def lowest(builder: Any, value: Any) -> Any:
     """lowest(vector): the smallest lane."""
-    return reduce(builder, value, partial(_smaller, builder))
+    return reduce(builder, value, partial(smaller, builder))
 
 
 @primitive(types.float32, Vector)

@@ -4,6 +4,7 @@ A batch is two registers of float32 with one signal in each lane. The primitives
 take vectors take these as well.
 """
 
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -13,6 +14,7 @@ from numba.core import cgutils
 from somsim.kernels.intrinsics import (
     FLOAT32S,
     FLOATS,
+    INDICES,
     Vector,
     broadcast,
     convert,
@@ -20,6 +22,7 @@ from somsim.kernels.intrinsics import (
     read,
     reduce,
     shuffle,
+    smaller,
     write,
 )
 from somsim.kernels.vectors import LANES
@@ -54,6 +57,12 @@ def load_octet(builder: Any, data: Any, index: Any) -> Any:
     return convert(builder, read(builder, data, index, OCTET), ir.DoubleType())
 
 
+@primitive(Vector(OCTET), FLOAT32S, types.intp)
+def load_eight(builder: Any, data: Any, index: Any) -> Any:
+    """load_eight(array, index): eight values from a flat index on, as float32."""
+    return read(builder, data, index, OCTET)
+
+
 @primitive(_octet, types.float64)
 def splat_octet(builder: Any, value: Any) -> Any:
     """splat_octet(number): the number eight times."""
@@ -62,8 +71,14 @@ def splat_octet(builder: Any, value: Any) -> Any:
 
 @primitive(types.float64, Vector)
 def octet_total(builder: Any, value: Any) -> Any:
-    """octet_total(octet): the sum of the lanes, added pairwise."""
-    return reduce(builder, value, builder.fadd)
+    """octet_total(octet): the sum of the lanes, neighbours first, as numpy adds them."""
+    return reduce(builder, shuffle(builder, value, value, [0, 4, 2, 6, 1, 5, 3, 7]), builder.fadd)
+
+
+@primitive(types.float64, Vector)
+def octet_lowest(builder: Any, value: Any) -> Any:
+    """octet_lowest(octet): the smallest lane."""
+    return reduce(builder, value, partial(smaller, builder))
 
 
 @primitive(types.float64, FLOATS, types.intp)
@@ -86,26 +101,90 @@ def lowest_bit(builder: Any, bits: Any) -> Any:
     return builder.cttz(bits, ir.IntType(1)(1))
 
 
-@primitive(types.void, FLOAT32S, types.intp, types.intp, FLOAT32S, types.intp)
-def transpose(builder: Any, source: Any, start: Any, stride: Any, target: Any, at: Any) -> None:
-    """transpose(source, start, stride, target, at): turn LANES rows of LANES values into columns.
+@primitive(types.intp, INDICES, types.intp)
+def index(builder: Any, data: Any, at: Any) -> Any:
+    """index(array, at): an entry of an array of indices, with no check of any kind."""
+    return builder.load(builder.gep(data, [at]))
 
-    The rows are `stride` apart in `source`, and the columns go BATCH apart in `target`.
+
+@primitive(types.void, FLOATS, types.intp)
+def prefetch(builder: Any, data: Any, index: Any) -> None:
+    """prefetch(array, index): start to bring an entry into the cache. Any index is safe."""
+    address = builder.bitcast(builder.gep(data, [index]), cgutils.voidptr_t)
+    hints = [cgutils.int32_t(hint) for hint in (0, 3, 1)]  # to be read, kept near, and data
+    shape = ir.FunctionType(ir.VoidType(), [address.type, *(hint.type for hint in hints)])
+    function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+    builder.call(function, [address, *hints])
+
+
+_GATHER = (FLOATS, types.intp, types.intp, INDICES, types.intp, types.intp, FLOAT32S, types.intp)
+
+
+@primitive(types.void, *_GATHER)
+def gather(builder: Any, *arguments: Any) -> None:
+    """gather(table, stride, column, rows, first, last, target, at): turn rows into lanes.
+
+    Eight columns of the rows listed from `first` on go to `target`, BATCH apart from `at` on.
+    The row listed at `last` stands in for those after it.
     """
-    number = cgutils.intp_t
-    rows = [
-        read(builder, source, builder.add(start, builder.mul(stride, number(row))), LANES)
-        for row in range(LANES)
-    ]
-    step = 1
-    while step < LANES:
-        # Swap the off-diagonal squares of side `step`.
-        low = [lane if not lane & step else LANES + lane - step for lane in range(LANES)]
-        high = [lane + step for lane in low]
+    _gather(builder, lambda row: row, *arguments)
+
+
+@primitive(types.void, Vector, Vector, *_GATHER)
+def gather_centred(builder: Any, centre: Any, scale: Any, *arguments: Any) -> None:
+    """gather_centred(centre, scale, ...): gather (row - centre) * scale, computed in float64."""
+
+    def centred(row: Any) -> Any:
+        return builder.fmul(builder.fsub(convert(builder, row, ir.DoubleType()), centre), scale)
+
+    _gather(builder, centred, *arguments)
+
+
+@primitive(types.void, FLOAT32S, types.intp, FLOAT32S, types.intp, types.intp)
+def scatter(builder: Any, batch: Any, start: Any, table: Any, at: Any, stride: Any) -> None:
+    """scatter(batch, start, table, at, stride): turn eight lanes of eight batches into rows."""
+    columns = [read(builder, batch, _nth(builder, start, j), OCTET) for j in range(OCTET)]
+    for row, value in enumerate(_transposed(builder, columns)):
+        write(builder, table, _nth(builder, at, row, stride), value)
+
+
+def _gather(
+    builder: Any,
+    change: Any,
+    table: Any,
+    stride: Any,
+    column: Any,
+    listed: Any,
+    first: Any,
+    last: Any,
+    target: Any,
+    at: Any,
+) -> None:
+    rows = []
+    for lane in range(OCTET):
+        place = builder.add(first, cgutils.intp_t(lane))
+        place = builder.select(builder.icmp_signed("<", place, last), place, last)
+        start = builder.mul(builder.load(builder.gep(listed, [place])), stride)
+        row = read(builder, table, builder.add(start, column), OCTET)
+        rows.append(convert(builder, change(row), ir.FloatType()))
+    for j, value in enumerate(_transposed(builder, rows)):
+        write(builder, target, _nth(builder, at, j), value)
+
+
+def _nth(builder: Any, first: Any, count: int, apart: Any = None) -> Any:
+    return builder.add(first, builder.mul(apart or cgutils.intp_t(BATCH), cgutils.intp_t(count)))
+
+
+def _transposed(builder: Any, rows: list[Any]) -> list[Any]:
+    """Transpose 8 x 8 by the three rounds of shuffles that are single x86 instructions."""
+    for step, low, up in (
+        (1, [0, 8, 1, 9, 4, 12, 5, 13], 2),
+        (2, [0, 1, 8, 9, 4, 5, 12, 13], 2),
+        (4, [0, 1, 2, 3, 8, 9, 10, 11], 4),
+    ):
+        high = [lane + up for lane in low]
         rows = [
             shuffle(builder, rows[row & ~step], rows[row | step], high if row & step else low)
-            for row in range(LANES)
+            for row in range(OCTET)
         ]
-        step *= 2
-    for column, value in enumerate(rows):
-        write(builder, target, builder.add(at, number(column * BATCH)), value)
+    return [rows[row] for row in (0, 2, 1, 3, 4, 6, 5, 7)]

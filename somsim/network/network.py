@@ -16,7 +16,7 @@ from somsim.network.clusters import clusters
 from somsim.network.layout import Layout
 from somsim.network.tree import CodeTree
 from somsim.network.u_matrix import u_matrix
-from somsim.signals.passes import match
+from somsim.signals.passes import winners
 from somsim.signals.population import scaled
 from somsim.signals.reading import TableOptions, matching_batches, read_matching
 from somsim.signals.rows import Rows, rows_of
@@ -119,7 +119,7 @@ class Network:
 
     def winners(self, data: Any, threads: int | None = None) -> Array:
         """Return the nearest unit for each row of raw data, or -1 for a row with no values."""
-        return match(self.rows(self.read(data), threads), self.scaled_weights).winners
+        return winners(self.rows(self.read(data), threads), self.scaled_weights)
 
     def classify(self, data: Any) -> Array:
         """Return a label for each row of raw data, or "" where the network has none for it."""

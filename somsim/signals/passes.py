@@ -52,27 +52,42 @@ class Sums(NamedTuple):
 
 def match(rows: Rows, weights: Array, second: bool = False) -> Match:
     """Find every row's winner, and with `second` its runner-up."""
-    parts = list(rows.map(partial(_match, Search(weights, rows.count, rows.dim), second)))
-    units, errors = parts[0] if len(parts) == 1 else map(np.hstack, zip(*parts, strict=True))
+    units, errors = _places(rows, weights, second, True)
     return Match(units[0], errors[0], *((units[1], errors[1]) if second else ()))
+
+
+def winners(rows: Rows, weights: Array) -> Array:
+    """Find every row's winner alone, which is faster."""
+    return _places(rows, weights, False, False)[0][0]
 
 
 def unit_sums(rows: Rows, request: Pass) -> Sums:
     """Make the pass that `request` describes over `rows`."""
-    search = Search(request.weights, rows.count, rows.dim)
+    measure = request.errors or request.utility
+    search = Search(request.weights, rows.count, rows.dim, request.utility, measure, rows.threads)
     directions = request.directions
     if directions is not None:
         directions = np.require(np.broadcast_to(directions, search.weights.shape), float, "CW")
-    return rows.fold(partial(_sums, search, request.utility, directions), Sums.merge)
+    return rows.fold(partial(_sums, search, directions), Sums.merge)
 
 
-def _match(search: Search, second: bool, block: Block) -> tuple[Array, Array]:
-    return search(block.signals, second)
+def _places(rows: Rows, weights: Array, second: bool, measure: bool) -> tuple[Array, Array]:
+    search = Search(weights, rows.count, rows.dim, second, measure, rows.threads)
+    units = np.empty((1 + second, rows.count), np.int64)
+    errors, start = np.empty((1 + second, rows.count * measure)), 0
+    for some_units, some_errors in rows.map(partial(_search, search)):
+        stop = start + some_units.shape[1]
+        units[:, start:stop], errors[:, start:stop], start = some_units, some_errors, stop
+    return units, errors
 
 
-def _sums(search: Search, utility: bool, directions: Array | None, block: Block) -> Sums:
+def _search(search: Search, block: Block) -> tuple[Array, Array]:
+    return search(block.signals)
+
+
+def _sums(search: Search, directions: Array | None, block: Block) -> Sums:
     signals, weights, masses = block.signals, search.weights, block.masses
-    units, errors = search(signals, utility)
+    units, errors = search(signals)
     tallies, sums = np.zeros((3, len(weights))), np.zeros(weights.shape)
     observed, scatter = tallies[0][:, None], None
     if add_signals(signals, masses, units, errors, tallies, sums):
@@ -81,4 +96,11 @@ def _sums(search: Search, utility: bool, directions: Array | None, block: Block)
     if directions is not None:
         scatter = np.zeros(weights.shape)
         add_scatter(signals, masses, units[0], weights, directions, scatter)
-    return Sums(tallies[0], observed, sums, tallies[1], tallies[2] if utility else None, scatter)
+    return Sums(
+        tallies[0],
+        observed,
+        sums,
+        tallies[1] if search.measure else None,
+        tallies[2] if search.second else None,
+        scatter,
+    )

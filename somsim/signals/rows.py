@@ -67,7 +67,7 @@ def as_slice(rising: Array) -> Array | slice:
 
 def leaf_size(dim: int) -> int:
     """Return the rows in a leaf. It depends on nothing else, or sums would depend on it too."""
-    return max(1, min(2**14, 2**21 // dim))
+    return max(1, min(2**14, 2**22 // dim))
 
 
 def merge_tree(results: Iterable[Result], merge: Callable[[Result, Result], Result]) -> Result:
