@@ -96,7 +96,7 @@ def _nearest(cells: Cells, point: Array, at: int, listed: int) -> tuple[int, flo
         numbers = where_less(errors, least, load_octet(lists, start + dim * OCTET), numbers)
         least = minimum(errors, least)
     error = octet_lowest(least)
-    return np.int64(
+    return int(
         octet_lowest(where_less(splat_octet(error), least, splat_octet(np.inf), numbers))
     ), error
 
@@ -109,7 +109,7 @@ def _narrow(
     dim, lists = len(cells.low), cells.lists
     block = (dim + 1) * OCTET
     start, blocks = cells.table[parent] >> _BITS, cells.table[parent] & _BLOCKS
-    target = np.int64(lists[0])
+    target = int(lists[0])
     if blocks == 1 or target + blocks * block > len(lists):
         cells.table[child] = cells.table[parent]
         return
@@ -155,7 +155,7 @@ def _open(cells: Cells, signals: Array, row: int, weights: Array, centre: Array)
         side = cells.step * (1 << level)
         reach = side * (0.5 + 1e-9)
         for j in range(dim):
-            place = np.int64(_place(cells, signals, row, j)) >> level
+            place = int(_place(cells, signals, row, j)) >> level
             child, count = child + place * count, count * ((cells.sides[j] - 1 >> level) + 1)
             centre[j] = cells.low[j] + (place + 0.5) * side
             reach += abs(centre[j]) * 1e-15
@@ -187,7 +187,7 @@ def look_up(
         for j in range(dim):
             place = _place(cells, signals, row, j)
             inside &= (place >= 0) & (place < cells.sides[j])
-            cell, stride = cell + np.int64(place if inside else 0) * stride, stride * cells.sides[j]
+            cell, stride = cell + int(place if inside else 0) * stride, stride * cells.sides[j]
         if inside and not index(cells.table, cell):
             _open(cells, signals, row, weights, centre)
         lists[row] = index(cells.table, cell) if inside else _BLOCKS

@@ -67,7 +67,7 @@ def unit_sums(rows: Rows, request: Pass) -> Sums:
     search = Search(request.weights, rows.count, rows.dim, request.utility, measure, rows.threads)
     directions = request.directions
     if directions is not None:
-        directions = np.require(np.broadcast_to(directions, search.weights.shape), float, "CW")
+        directions = np.array(np.broadcast_to(directions, search.weights.shape), float, order="C")
     return rows.fold(partial(_sums, search, directions), Sums.merge)
 
 

@@ -1,0 +1,143 @@
+"""Times somsim beside its peers, and words the result as a row of a table.
+
+A group of cases is a file `bench_NAME.py` in this folder. Its docstring introduces its table,
+and its function `cases()` yields each `Case`.
+"""
+
+import ctypes
+import math
+import re
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+HEADINGS = [
+    "Case",
+    "somsim",
+    "Best peer",
+    "Ratio",
+    "Target",
+    "Quality (peer)",
+    "Memory, MB (peer)",
+    "Share of peak",
+]
+
+
+@dataclass
+class Case:
+    name: str
+    ours: Callable[[], Any]
+    """Does the work through the public API, and returns what `quality` takes."""
+    peers: dict[str, Callable[[], Any]] = field(default_factory=dict)
+    """The same for each peer, at its best. One that raises ImportError is listed as missing."""
+    target: float | None = None
+    """The least ratio of the best peer's time to ours that the project aims for."""
+    quality: Callable[[Any], float] | None = None
+    """An error of the result, so lower is better. It is not timed."""
+    operations: float | None = None
+    """The floating-point operations that brute force would take."""
+    per: tuple[str, int] | None = None
+    """Report the time for each of so many, such as ("signal", 100_000)."""
+    peer_counts: dict[str, int] = field(default_factory=dict)
+    """With `per`: how many a peer did, where it is too slow to do as many as somsim."""
+
+
+class Timing(NamedTuple):
+    seconds: float
+    megabytes: float
+    quality: float
+
+
+class Outcome(NamedTuple):
+    case: Case
+    ours: Timing
+    peers: dict[str, Timing]
+
+    @property
+    def best_peer(self):
+        return min(self.peers, key=lambda name: self.peers[name].seconds, default=None)
+
+    @property
+    def ratio(self):
+        return self.peers[self.best_peer].seconds / self.ours.seconds if self.peers else math.nan
+
+
+def perform(case, patience):
+    """Time a case. Return its outcome, and the peers that are not installed."""
+    count = case.per[1] if case.per else 1
+    ours, peers, missing = _time(case.ours, count, case.quality, patience), {}, []
+    for name, peer in case.peers.items():
+        try:
+            peers[name] = _time(peer, case.peer_counts.get(name, count), case.quality, patience)
+        except ImportError:
+            missing.append(name)
+    return Outcome(case, ours, peers), missing
+
+
+def _time(work, count, quality, patience):
+    """Warm up, then keep the best of two or more calls, or of one if a call is slow."""
+    time.sleep(0.15)  # the threads of BLAS and OpenMP spin for a while after their last job
+    result = work()
+    before, times = _forget_peak(), []
+    while not times or sum(times) < patience * (3 if len(times) == 1 else 1):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    megabytes = _status("VmHWM") - before
+    return Timing(min(times) / count, megabytes, quality(result) if quality else math.nan)
+
+
+def _forget_peak():
+    """Hand free memory back, restart the count of the peak, and return what is held now."""
+    with suppress(OSError, AttributeError, TypeError):
+        ctypes.CDLL(None).malloc_trim(0)
+        Path("/proc/self/clear_refs").write_text("5")
+        return _status("VmRSS")
+    return math.nan
+
+
+def _status(key):
+    with suppress(OSError):
+        return int(re.findall(rf"{key}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+    return math.nan
+
+
+def machine_peak():
+    """Return the operations a second of numpy's float32 matrix product on all cores."""
+    square = np.ones((2048, 2048), np.float32)
+    return 2 * 2048**3 / _time(lambda: square @ square, 1, None, 0.5).seconds
+
+
+def cells(outcome, peak):
+    """Return the cells under `HEADINGS`."""
+    case, ours, name = outcome.case, outcome.ours, outcome.best_peer
+    peer = outcome.peers.get(name, Timing(math.nan, math.nan, math.nan))
+    seconds = ours.seconds * (case.per[1] if case.per else 1)
+    return [
+        case.name,
+        _duration(ours.seconds) + (f" per {case.per[0]}" if case.per else ""),
+        f"{name} {_duration(peer.seconds)}" if name else "",
+        f"{outcome.ratio:.{1 if outcome.ratio > 2 else 2}f}x" if name else "",
+        f"{case.target:g}x" if case.target else "",
+        _pair(ours.quality, peer.quality, ".4g"),
+        _pair(ours.megabytes, peer.megabytes, ".0f"),
+        f"{case.operations / seconds / peak:.0%}" if case.operations else "",
+    ]
+
+
+def _duration(seconds):
+    unit, size = (
+        ("s", 1) if seconds >= 0.9995 else ("ms", 1e-3) if seconds >= 0.9995e-3 else ("µs", 1e-6)
+    )
+    return f"{seconds / size:.3g} {unit}"
+
+
+def _pair(ours, peer, form):
+    if math.isnan(ours):
+        return ""
+    return f"{ours:{form}}" + ("" if math.isnan(peer) else f" ({peer:{form}})")
