@@ -1,5 +1,7 @@
 """Training a step at a time, for tests that look at a learner on the way."""
 
+import numpy as np
+
 from somsim.api import fit_scenario
 from somsim.engine.training import Training
 
@@ -20,3 +22,17 @@ def trained_in_pieces(training, cuts=()):
     while not training.finished:
         training.advance(10**6)
     return training.network()
+
+
+def islands(dim, rows=600):
+    """Return rows from three cubes that lie far apart."""
+    rng = np.random.default_rng(0)
+    return rng.random((rows, dim)) + 6 * rng.normal(size=(3, dim))[np.arange(rows) % 3]
+
+
+def as_points(weights, named):
+    """Return the name of each weight in a dict that must hold the same points."""
+    apart = np.linalg.norm(weights[:, None] - np.array([*named.values()]), axis=2)
+    assert sorted(apart.argmin(axis=1)) == list(range(len(named)))
+    assert apart.min(axis=1).max() < 1e-4
+    return np.array([*named])[apart.argmin(axis=1)]

@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -83,6 +84,13 @@ def test_one_step_follows_the_gaussian_formula():
 def test_a_neighbourhood_includes_its_rim_and_nothing_beyond(neighbourhood, sigma, moved):
     shares = one_step(neighbourhood=neighbourhood, sigma=sigma)
     assert shares.tolist() == [0.5] * moved + [0] * (4 - moved)
+
+
+def test_a_row_of_twice_the_mean_weight_counts_as_two_signals():
+    data = {"x": [8.0, 100.0], "w": [6.0, 0.0]}
+    options = {"topology": {"kind": "chain", "shape": [1]}, "init": [[0.0]], "rate": 0.5}
+    net = somsim.fit(pd.DataFrame(data), row_weights="w", signals=2, **options)
+    assert net.weights.tolist() == [[6.0]]
 
 
 @pytest.mark.parametrize("topology", [TOPOLOGIES[7], TOPOLOGIES[9]])
