@@ -16,9 +16,9 @@ class SupervisedGCS(CellStructure):
 
     interval: Annotated[int, Range(1, 10**9)] = 400
     """The signals between two insertions."""
-    width: Positive = 0.5
+    width: Positive = 0.8
     """A unit's Gaussian width, in mean lengths of its edges. Wider gives smoother answers."""
-    output_rate: Fraction = 0.2
+    output_rate: Fraction = 0.7
     """The learning rate of the output weights."""
 
     def build(self, setup: Setup) -> Learner:
