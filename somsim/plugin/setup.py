@@ -1,13 +1,16 @@
 """What a model may know when it is built. The holdout and the test signals are not part of it."""
 
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from somsim.arrays import Array
-from somsim.errors import SomsimError
+from somsim.errors import SomsimError, Undefined
 from somsim.kernels.codebook import Codebook
+from somsim.network.calibration import with_answers
 from somsim.network.network import Network
 from somsim.plugin.metric import Metric, Trial
 from somsim.plugin.model import layout_of
@@ -112,4 +115,8 @@ class Setup:
 
     def measure(self, metric: Metric, learner: "Learner") -> float:
         """Score the learner on the training rows, as a stopping rule may."""
-        return metric.measure(Trial(self.network(learner), self.rows, [metric], self._source.table))
+        net, table = replace(self.network(learner), arrays=learner.arrays()), self._source.table
+        with suppress(Undefined):
+            return metric.measure(Trial(net, self.rows, [metric], table))
+        # Labelling the units takes further passes, so it waits for a metric that needs it.
+        return metric.measure(Trial(with_answers(net, self._source), self.rows, [metric], table))

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from stepwise import as_points, islands, trained_in_pieces, training_of
 
 import somsim
 from somsim import SomsimError
-from stepwise import as_points, islands, trained_in_pieces, training_of
 
 
 class NaiveGCS:
@@ -159,7 +159,25 @@ def test_the_supervised_network_puts_its_units_where_a_function_bends():
     frame = pd.DataFrame({"x": x, "y": y, "z": truth})
     net = somsim.fit(frame[:3000], "supervised_gcs", target="z", units=150, seed=1)
     assert np.std(net.predict(frame[3000:]) - truth[3000:]) < 0.12 * truth.std()
-    assert (net.weights[:, 0] > 0).mean() > 0.75
+    unsupervised = somsim.fit(frame[:3000], "gcs2", target="z", units=150, seed=1)
+    assert (net.weights[:, 0] > 0).sum() > 1.2 * (unsupervised.weights[:, 0] > 0).sum()
+
+
+@pytest.mark.parametrize("kind", ["supervised_gcs", "gcs"])
+def test_growth_can_go_on_until_the_training_rows_are_classified(kind, scenarios):
+    wine, until = scenarios / "wine.csv", {"metric": "accuracy", "value": 0.97}
+    net = somsim.fit(wine, kind, label="cultivar", until=until, seed=1)
+    assert net.measure("accuracy", wine) >= 0.97
+    assert len(net.weights) < 60
+
+
+def test_the_supervised_network_resumes_while_it_grows_and_while_it_settles():
+    options = {"label": "arm", "units": 12, "interval": 100}
+    points = spirals(np.arange(97))
+    whole = somsim.fit(points, "supervised_gcs", seed=1, **options)
+    pieces = trained_in_pieces(training_of(points, "supervised_gcs", **options), [250, 750, 99, 1])
+    assert whole.signals == 1500
+    assert np.array_equal(pieces.arrays["rbf_weights"], whole.arrays["rbf_weights"])
 
 
 @pytest.mark.parametrize(

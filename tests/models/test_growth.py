@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from stepwise import as_points, islands, trained_in_pieces, training_of
 
 import somsim
-from stepwise import as_points, islands, trained_in_pieces, training_of
 
 both = pytest.mark.parametrize("kind", ["gcs", "gng"])
 

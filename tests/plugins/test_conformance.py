@@ -35,6 +35,7 @@ def options_to_try(scenarios):
         # These two need a network that fits the data; test_continuing.py holds them to the laws.
         "model:continued": [],
         "distribution:new_rows": [],
+        "model:gng": [{}, {"utility": 3}],
         "topology:graph": [{"edges": [[0, 1], [1, 2]]}],
         "distribution:file": [{"path": scenarios / "wine.csv", "holdout": 0.2}],
         "distribution:picture": [{"path": scenarios / "camera.png"}],

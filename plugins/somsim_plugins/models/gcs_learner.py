@@ -59,7 +59,7 @@ def _learn(
             if outputs is None:
                 winner, error = codebook.nearest(book, signals[t])
             else:
-                winner, error = readout.learn(outputs, book, cells.spans, signals, t, mass)
+                winner, error = readout.learn(outputs, book, cells.spans, signals, t)
             count = mass * counters.gain[0]
             counters.others[winner] += count
             ranking.add(counters.resources, winner, count * error if rule.by_error else count)
@@ -98,13 +98,15 @@ class GCSLearner(GrowingLearner):
         distinct = 2 * units + 2 if setup.generated else setup.distinct_rows(2 * units + 2)
         self._rule = Rule(by_error, options.removal, (distinct + 1) // 2 if options.removal else 0)
 
-    def _readout(self, block: Block) -> Readout | None:
-        return None
-
     def _run(self, block: Block, masses: Array) -> int:
+        return self._call(block, masses, self._pace, self._rule, None)
+
+    def _call(
+        self, block: Block, masses: Array, pace: Pace, rule: Rule, outputs: Readout | None
+    ) -> int:
         cells = Cells(self.simplices, self.edges, self.spans, self._doomed)
-        state = self.book, cells, self.counters, self.ledger, self._pace, self._rule
-        return _learn(*state, self.seen, block.signals, masses, self._readout(block))
+        state = self.book, cells, self.counters, self.ledger, pace, rule
+        return _learn(*state, self.seen, block.signals, masses, outputs)
 
     def _make_room(self) -> None:
         self.simplices, self.edges = self.simplices.with_room(), self.edges.with_room()

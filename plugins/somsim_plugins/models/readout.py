@@ -17,7 +17,8 @@ class Readout(NamedTuple):
     targets: Array
     """For each signal a class number or a value; NaN where it is not known."""
     classify: bool
-    rate: float
+    rates: Array
+    """For each signal."""
     width: float
     """A unit's width over its mean edge length."""
     least_width: float
@@ -27,7 +28,7 @@ class Readout(NamedTuple):
 
 @subroutine
 def learn(
-    layer: Readout, book: Codebook, spans: Array, signals: Array, t: int, mass: float
+    layer: Readout, book: Codebook, spans: Array, signals: Array, t: int
 ) -> tuple[int, float]:
     """Present signal t and correct the outputs. Return the winner and the outputs' error."""
     weights, activations, active = layer.weights, layer.activations, layer.active
@@ -49,7 +50,7 @@ def learn(
     for i in range(count):
         activations[i] = np.exp(strongest - activations[active[i]])
         total += activations[i]
-    rate, error = 1 - (1 - layer.rate) ** mass, 0.0
+    rate, error = layer.rates[t], 0.0
     for output in range(weights.shape[1]):
         miss = 1.0 * (layer.targets[t] == output) if layer.classify else layer.targets[t]
         for i in range(count):

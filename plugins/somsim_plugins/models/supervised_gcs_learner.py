@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from somsim.plugin import Array, Block, Setup, SomsimError
+from somsim.plugin import Array, Block, Setup, SomsimError, weighted_rate
 from somsim_plugins.models.gcs_learner import GCSLearner
 from somsim_plugins.models.readout import Readout
 
@@ -33,6 +33,7 @@ class SupervisedLearner(GCSLearner):
             )
         units = self._pace.units
         self.output_weights = np.full((units, outputs), 0.0 if self._classify else known.mean())
+        self.grown_at = 0
         # Units can coincide, and a width of zero would divide by it.
         self._least_width = 1e-6 * (np.sqrt(setup.rows.moments.variance.max()) or 1.0)
         self._room = np.zeros(units), np.zeros(units, np.int64)
@@ -43,10 +44,27 @@ class SupervisedLearner(GCSLearner):
         targets = block.targets.astype(np.float64)
         return np.where(targets < 0, np.nan, targets) if self._classify else targets
 
-    def _readout(self, block: Block) -> Readout:
-        options = self.options
-        constants = self._classify, options.output_rate, options.width, self._least_width
-        return Readout(self.output_weights, self._targets(block), *constants, *self._room)
+    def _run(self, block: Block, masses: Array) -> int:
+        options, pace, rule = self.options, self._pace, self._rule
+        rates = np.full(len(block), options.output_rate)
+        if self.grown_at:
+            pace = pace._replace(winner_rate=0.0, neighbour_rate=0.0)
+            rule = rule._replace(removal_below=0)
+            rates *= (self.length - self.seen - np.arange(len(block))) / (
+                self.length - self.grown_at
+            )
+        signals = self._targets(block), self._classify, weighted_rate(rates, masses)
+        widths = options.width, self._least_width
+        outputs = Readout(self.output_weights, *signals, *widths, *self._room)
+        return self._call(block, masses, pace, rule, outputs)
+
+    def _review(self) -> None:
+        """After growth the outputs settle: the cells stand still, and the rate falls to 0."""
+        super()._review()
+        if self.seen == self.length and not (
+            self.grown_at or self.options.signals or self.options.until
+        ):
+            self.grown_at, self.length = self.seen, self.seen + self.seen // 2
 
     def arrays(self) -> dict[str, Array]:
         widths = self.options.width * self.mean_edge_lengths()

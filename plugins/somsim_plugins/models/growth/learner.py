@@ -89,7 +89,7 @@ class GrowingLearner(OnlineLearner):
                     return
         if self.seen < self.length:
             return
-        if not options.signals:
+        if not options.signals and self.size < pace.units:
             needed = self.seen + (pace.units - self.size) * pace.interval
             self.length = min(needed, _PATIENCE * pace.units * pace.interval)
         if self.seen < self.length:
