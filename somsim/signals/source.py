@@ -119,7 +119,8 @@ class GeneratedSource(Source):
         return self._sample(self._sample_size, 0, "rows")
 
     def test(self, after: int = 0) -> Rows:
-        return self._sample(self._test_signals, after * self.moving, "test")
+        # A distribution that moves is scored where it was for the last signal that was seen.
+        return self._sample(self._test_signals, max(after - 1, 0) * self.moving, "test")
 
     def use_threads(self, threads: int) -> None:
         self._threads = threads

@@ -77,19 +77,20 @@ POINT = {"kind": "uniform", "low": 0, "high": 0}
 def test_a_drifting_distribution_glides_between_its_offsets_and_back():
     drifting = source("drifting", of=POINT, offsets=[[0, 0], [4, 8]], every=4)
     assert drifting.signals(0, 9).signals[:, 0].tolist() == [0, 1, 2, 3, 4, 3, 2, 1, 0]
-    assert (drifting.test(after=2).all().signals == [2, 4]).all()
+    assert (drifting.test(after=3).all().signals == [2, 4]).all()
 
 
 def test_a_jumping_distribution_changes_at_once():
     far = {"kind": "uniform", "low": 5, "high": 5}
     jumping = source("jumping", of=[POINT, far], every=2)
     assert jumping.signals(0, 5).signals[:, 1].tolist() == [0, 0, 5, 5, 0]
+    assert jumping.test(after=2).all().signals.max() == 0
 
 
 def test_a_table_can_move_too(tmp_path):
     (tmp_path / "t.csv").write_text("a,b\n1,5\n3,6\n")
     table = {"kind": "file", "path": tmp_path / "t.csv"}
-    moved = source("jumping", of=table | {"scale": "none"}).test(after=10_000).all().signals
+    moved = source("jumping", of=table | {"scale": "none"}).test(after=10_001).all().signals
     assert np.unique(moved, axis=0).tolist() == [[2, 5], [4, 6]]
     with pytest.raises(somsim.SomsimError, match="own units"):
         source("jumping", of=table)
