@@ -14,6 +14,7 @@ from somsim.engine.training import Training
 from somsim.errors import PluginError, SomsimError, Unwritable
 from somsim.network.calibration import with_answers
 from somsim.plugin import Listener, Trial
+from somsim.signals.found import Found
 from somsim.signals.source import Source
 
 
@@ -43,10 +44,25 @@ def attempt(
             outcome.seconds, outcome.history = training.seconds, training.history
             outcome.outputs = training.learner.outputs() if saving else {}
         assigned = saving and source.table is not None
+        if saving and source.table is not None:
+            rows = (
+                source.rows
+                if source.held_out is None
+                else net.rows(source.table, source.rows.threads)
+            )
+            second = any(metric.needs_runners_up for metric in metrics)
+            source.found = Found.of(rows, net.scaled_weights, second)
         outcome.kept = net = with_answers(net, source, hits=assigned)
         if assigned or scenario.clusters:
             net.arrays["clusters"] = net.clusters(scenario.clusters)
-        trial = Trial(net, source.test(training.streamed), metrics, source.table, source.held_out)
+        trial = Trial(
+            net,
+            source.test(training.streamed),
+            metrics,
+            source.table,
+            source.held_out,
+            source.found,
+        )
         score(trial, metrics, into=outcome.scores)
         with blaming(run.distribution):
             outcome.outputs |= run.distribution.outputs(trial)

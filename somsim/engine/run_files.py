@@ -54,7 +54,10 @@ def _write_files(folder: Path, outcome: Outcome, source: Source | None) -> list[
             from somsim.csv_files import write_csv
             from somsim.network.assignment import assignment
 
-            write_csv(file("assignment.csv"), assignment(net, [source.table], source.held_out))
+            write_csv(
+                file("assignment.csv"),
+                assignment(net, [source.table], source.held_out, found=source.found),
+            )
         for name, content in outcome.outputs.items():
             _write(file(f"outputs/{safe_name(name)}"), content)
     return written

@@ -97,3 +97,13 @@ def in_order(
     finally:
         for future in pending:
             future.cancel()
+
+
+def one_ahead(items: Iterable[Item]) -> Iterator[Item]:
+    """Yield the items, while a thread of its own already makes the next one."""
+    remaining = ([item] for item in items)
+    with ThreadPoolExecutor(1, "somsim-ahead") as pool:
+        coming = pool.submit(next, remaining, [])
+        while made := coming.result():
+            coming = pool.submit(next, remaining, [])
+            yield made.pop()

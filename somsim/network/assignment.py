@@ -10,6 +10,7 @@ import polars as pl
 from somsim.arrays import Array
 from somsim.network.answers import Answers
 from somsim.network.layout import Layout
+from somsim.signals.found import Found
 from somsim.signals.table import Table
 
 if TYPE_CHECKING:
@@ -19,7 +20,11 @@ _SLICE_VALUES = 2**21
 
 
 def assignment(
-    net: "Network", tables: Iterable[Table], held_out: Array | None = None, fill: bool = False
+    net: "Network",
+    tables: Iterable[Table],
+    held_out: Array | None = None,
+    fill: bool = False,
+    found: Found | None = None,
 ) -> Iterator[pl.DataFrame]:
     """Yield a line for each row of consecutive tables, in order, a bounded number at a time."""
     units = pl.DataFrame(grid_places(net.layout) | {"cluster": net.clusters()})
@@ -30,7 +35,9 @@ def assignment(
             part = _part(table, slice(start, start + step))
             numbers = np.arange(done, done + len(part.values))
             held = None if held_out is None else held_out[numbers]
-            yield _frame(net, part, numbers + 1, units, held, fill)
+            known = found and found[done : done + len(numbers)]
+            answers = Answers(net, net.rows(part), known)
+            yield _frame(net, answers, part, numbers + 1, units, held, fill)
             done += len(numbers)
 
 
@@ -62,9 +69,14 @@ def _part(table: Table, rows: slice) -> Table:
 
 
 def _frame(
-    net: "Network", table: Table, numbers: Array, units: pl.DataFrame, held: Any, fill: bool
+    net: "Network",
+    answers: Answers,
+    table: Table,
+    numbers: Array,
+    units: pl.DataFrame,
+    held: Any,
+    fill: bool,
 ) -> pl.DataFrame:
-    answers = Answers(net, net.rows(table))
     own: dict[str, Any] = {"id": numbers if table.ids is None else _text(table.ids)}
     if table.labels is not None:
         own["label"] = _text(table.labels)

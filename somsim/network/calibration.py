@@ -8,6 +8,7 @@ import numpy as np
 from somsim.arrays import Array
 from somsim.errors import SomsimError
 from somsim.network.clusters import bridges
+from somsim.signals.found import Found
 from somsim.signals.passes import match
 from somsim.signals.rows import Rows
 from somsim.signals.source import Source
@@ -57,7 +58,7 @@ def with_answers(net: "Network", source: Source, hits: bool = False) -> "Network
     if net.layout.grid is None and len(net.edges) and "bridges" not in arrays:
         arrays["bridges"] = bridges(net, source.rows)
     if hits or truth.classes is not None or truth.targets is not None:
-        arrays |= _learn(net, source.rows, truth)
+        arrays |= _learn(net, source.rows, truth, source.found, trained)
     if "rbf_weights" in arrays and truth.names is not None and "targets" not in arrays:
         arrays["rbf_classes"] = truth.names.astype(str)
     if source.table is None:
@@ -103,12 +104,21 @@ class Votes:
         return commonest, votes
 
 
-def _learn(net: "Network", rows: Rows, truth: Truth) -> dict[str, Array]:
+def _learn(
+    net: "Network",
+    rows: Rows,
+    truth: Truth,
+    found: Found | None = None,
+    trained: Array | None = None,
+) -> dict[str, Array]:
+    """`found` is the match of a table's rows, of which `trained` marks those in `rows`."""
+    numbers = None if found is None or trained is None else np.flatnonzero(trained)
     weights = net.scaled_weights
     units, votes = len(weights), None
     totals = np.zeros((3, units + 1))  # The first place takes the rows that have no winner.
     for which, part in rows.parts():
-        winners = match(part, weights).winners
+        picked = which if numbers is None else numbers[which]
+        winners = (match(part, weights) if found is None else found[picked]).winners
         masses = np.ones(part.count) if truth.row_weights is None else truth.row_weights[which]
         summed = [masses]
         if truth.targets is not None:

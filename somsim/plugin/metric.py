@@ -12,6 +12,7 @@ from somsim.kernels.search import Match
 from somsim.network.answers import Answers
 from somsim.network.calibration import Truth
 from somsim.plugin.base import Plugin
+from somsim.signals.found import Found
 from somsim.signals.passes import match
 from somsim.signals.rows import PART_ROWS, Rows
 from somsim.signals.seeds import generator
@@ -62,10 +63,11 @@ class Trial:
         metrics: Sequence[Metric] = (),
         table: Table | None = None,
         which: Array | slice | None = None,
+        found: Found | None = None,
     ) -> None:
         """`which` picks the table's rows that `rows` are, where they are not all of them."""
         self.net, self.weights, self.layout = net, net.scaled_weights, net.layout
-        self.rows, self.table, self._which = rows, table, which
+        self.rows, self.table, self._which, self._found = rows, table, which, found
         self.notes: list[str] = []
         """What a metric wants said beside its value, such as the size of its sample."""
         self._metrics, self._is_large = metrics, rows.count > PART_ROWS
@@ -78,6 +80,8 @@ class Trial:
 
     @cached_property
     def _match(self) -> Match:
+        if self._found is not None:
+            return self._found[slice(None) if self._which is None else self._which]
         return match(self.rows, self.weights, self._second)
 
     @cached_property
@@ -168,7 +172,7 @@ class Trial:
         numbers = None if self._which is None else np.flatnonzero(self._which)
         for which, rows in self.rows.parts():
             picked = which if numbers is None else numbers[which]
-            part = Trial(self.net, rows, self._metrics, self.table, picked)
+            part = Trial(self.net, rows, self._metrics, self.table, picked, self._found)
             for tally in tallies - set(faults) if (part._match.winners >= 0).any() else ():
                 try:
                     totals[tally] = totals[tally] + tally(part) if tally in totals else tally(part)

@@ -74,7 +74,9 @@ class Population:
             )
         scaling = self.transforms.fitted(self.scale, moments)
         rows, held_out = scaled(rows, scaling, table), held_out and scaled(held_out, scaling, table)
-        if scaling.cosine and not rows.moments.mass.any():
+        if not scaling.cosine:
+            rows.moments = scaling.moments(moments)  # It spares a pass.
+        elif not rows.moments.mass.any():
             raise SomsimError("distance: every row is zero, and has no direction for a cosine")
         noted = replace(table, notes=[*table.notes, *_notes(rows, moments, table, scaling.cosine)])
         if "classes" in vars(table):

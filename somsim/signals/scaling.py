@@ -48,6 +48,12 @@ class Scaling:
             offset, spread = moments.mean, np.sqrt(moments.variance)
         return replace(self, kind=kind, offset=offset, spread=np.where(spread > 0, spread, 1.0))
 
+    def moments(self, transformed: Moments) -> Moments:
+        """Return the moments of the scaled columns, given those of the transformed ones."""
+        mass, mean, squares, low, high = transformed
+        mean, low, high = ((values - self.offset) / self.spread for values in (mean, low, high))
+        return Moments(mass, mean, squares / self.spread / self.spread, low, high)
+
     @property
     def is_identity(self) -> bool:
         transforms = self.logged is not None or self.cofactors is not None

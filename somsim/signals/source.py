@@ -10,6 +10,7 @@ import numpy as np
 from somsim.arrays import Array, matrix
 from somsim.errors import SomsimError
 from somsim.kernels.shuffle import permutations
+from somsim.signals.found import Found
 from somsim.signals.rows import Block, Rows
 from somsim.signals.scaling import Scaling
 from somsim.signals.seeds import generator
@@ -32,6 +33,8 @@ class Source(ABC):
     """Whether the test rows depend on the number of signals seen."""
     shuffled = True
     """Whether consecutive signals are a fair sample."""
+    found: Found | None = None
+    """Once training has ended, perhaps the match of each of the table's rows."""
     _latest: Block | None = None
 
     @abstractmethod

@@ -10,7 +10,7 @@ from polars.testing import assert_frame_equal
 import somsim
 from somsim import SomsimError
 from somsim.plugin import metric
-from somsim.signals import disk, rows, streamed
+from somsim.signals import disk, found, rows, streamed
 from somsim.signals.reading import frames, read, read_table, text
 
 GRID = {"kind": "lattice", "shape": [3, 4]}
@@ -92,7 +92,7 @@ def test_an_npy_file_is_streamed_in_either_order(files, name):
 
 
 @pytest.mark.parametrize("holdout", [0, 0.4])
-def test_scores_summed_over_parts_equal_those_of_the_whole(files, monkeypatch, holdout):
+def test_scores_summed_over_parts_equal_those_of_the_whole(files, monkeypatch, tmp_path, holdout):
     scenario = {
         "seed": 1,
         "metrics": METRICS,
@@ -102,13 +102,17 @@ def test_scores_summed_over_parts_equal_those_of_the_whole(files, monkeypatch, h
         "models": {"m": {"kind": "kfm", "topology": GRID, "epochs": 2}},
     }
     whole = somsim.run(scenario)
-    for module in (rows, metric):
+    for module in (rows, metric, found):
         monkeypatch.setattr(module, "PART_ROWS", 5000)
     monkeypatch.setattr(read, "MOST_BYTES", 0)
-    parts = somsim.run(scenario)
+    parts, saved = somsim.run(scenario), somsim.run(scenario, tmp_path / "out")
     for name in METRICS:
         assert parts.rows[0][name] == pytest.approx(whole.rows[0][name], rel=1e-12)
-    assert_array_equal(parts.networks[0].labels, whole.networks[0].labels)
+        assert saved.rows[0][name] == parts.rows[0][name]
+    for results in (parts, saved):
+        assert_array_equal(results.networks[0].labels, whole.networks[0].labels)
+    [assigned] = tmp_path.rglob("assignment.csv")
+    assert_array_equal(pl.read_csv(assigned)["unit"], whole.networks[0].winners(files / "t.csv"))
 
 
 def test_fit_and_apply_allocate_a_small_share_of_a_large_file(cli, monkeypatch):
@@ -121,7 +125,7 @@ def test_fit_and_apply_allocate_a_small_share_of_a_large_file(cli, monkeypatch):
     monkeypatch.setattr(read, "MOST_BYTES", 0)
     monkeypatch.setattr("somsim.network.assignment._SLICE_VALUES", 2**17)
     monkeypatch.setattr("os.sched_getaffinity", lambda _: {0}, raising=False)
-    for module in (rows, metric):
+    for module in (rows, metric, found):
         monkeypatch.setattr(module, "PART_ROWS", 2**14)
     tracemalloc.start()
     try:

@@ -7,6 +7,7 @@ import polars as pl
 
 from somsim.arrays import Array, matrix
 from somsim.errors import SomsimError
+from somsim.kernels.threads import one_ahead
 from somsim.signals.reading.cells import Batch, Cells
 from somsim.signals.reading.names import Finder, Wanted, default_names, listing
 from somsim.signals.reading.numbers import NUMBER, kinds, to_numbers
@@ -147,7 +148,7 @@ class Plan:
         """Read all rows, a batch at a time."""
         as_text = {self.roles.get("label"), self.roles.get("id")}
         plain = [n for n in self._numeric if self._decimals[n] in ("", ".") and n not in as_text]
-        for batch in self.cells.batches(plain):
+        for batch in one_ahead(self.cells.batches(plain)):
             if len(batch.lines):
                 yield self.table(batch)
 

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from somsim.errors import SomsimError
+from somsim.kernels.threads import one_ahead
 from somsim.signals.reading.cells import Batch, Cells
 from somsim.signals.reading.numbers import NUMBER, WORD, kinds
 from somsim.signals.reading.options import TableOptions
@@ -88,7 +89,7 @@ class Delimited:
     def batches(self, numeric: Collection[str]) -> Iterator[Batch]:
         numeric, first, open_record = set(numeric), self.skip + 1, b""
         self._remarks = []
-        for chunk in self.text.chunks(self.skip):
+        for chunk in one_ahead(self.text.chunks(self.skip)):
             if self.separator == " ":
                 chunk = _single_spaced(chunk)
             chunk, open_record = open_record + chunk, b""
