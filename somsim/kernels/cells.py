@@ -25,7 +25,8 @@ from somsim.kernels.wide import (
 )
 
 MOST_COLUMNS = 3
-# A cell with more blocks than this leaves its signals to another strategy.
+# Longer lists, such as that for signals outside the grid, serve only a few signals. The others
+# are left to another strategy.
 _CROWDED = 12
 _SAMPLE = 512
 _AHEAD = 8
@@ -96,9 +97,8 @@ def _nearest(cells: Cells, point: Array, at: int, listed: int) -> tuple[int, flo
         numbers = where_less(errors, least, load_octet(lists, start + dim * OCTET), numbers)
         least = minimum(errors, least)
     error = octet_lowest(least)
-    return int(
-        octet_lowest(where_less(splat_octet(error), least, splat_octet(np.inf), numbers))
-    ), error
+    numbers = where_less(splat_octet(error), least, splat_octet(np.inf), numbers)
+    return int(octet_lowest(numbers)), error
 
 
 @inlined
@@ -190,17 +190,20 @@ def look_up(
             cell, stride = cell + int(place if inside else 0) * stride, stride * cells.sides[j]
         if inside and not index(cells.table, cell):
             _open(cells, signals, row, weights, centre)
-        lists[row] = index(cells.table, cell) if inside else _BLOCKS
+        lists[row] = index(cells.table, cell) if inside else cells.table[-1]
+    patience = 2 * rows
     for row in range(rows):
         # The lists outgrow the fast caches, and would be waited for most of the time.
         coming = index(lists, row + _AHEAD if row + _AHEAD < rows else row) >> _BITS
         for line in range((dim + 1) * (dim - 1 or 1)):
             prefetch(cells.lists, coming + line * OCTET)
-        if lists[row] & _BLOCKS > _CROWDED:
+        error, blocks = np.nan, lists[row] & _BLOCKS
+        patience -= blocks if blocks > _CROWDED else 0
+        if blocks <= _CROWDED or patience >= 0:
+            units[0, row], error = _nearest(cells, signals, row * dim, lists[row])
+        if not error < np.inf:
             left[count] = row
             count += 1
-        else:
-            units[0, row], error = _nearest(cells, signals, row * dim, lists[row])
-            if errors.shape[1]:
-                errors[0, row] = error
+        elif errors.shape[1]:
+            errors[0, row] = error
     return count

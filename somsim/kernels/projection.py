@@ -16,7 +16,7 @@ from somsim.kernels.frame import ROUNDING, UNDERFLOW, Frame
 from somsim.kernels.jit import kernel, subroutine
 from somsim.kernels.sweep import Room, make_room
 from somsim.kernels.vectors import maximum, multiply_add, square_root, store
-from somsim.kernels.wide import BATCH, OCTET, scatter, splat_batch
+from somsim.kernels.wide import BATCH, OCTET, scatter, splat_batch, whole_octets
 
 _MOST_AXES = 30
 _SAMPLE = 160
@@ -38,7 +38,7 @@ def room_for_points(count: int, width: int) -> Array:
 
 def projection(frame: Frame) -> Projection:
     units, dim = frame.weights.shape
-    width = min(-(-dim // OCTET) * OCTET, _MOST_AXES + 2)
+    width = min(whole_octets(dim), _MOST_AXES + 2)
     count = min(dim, width - 2)
     axes = np.zeros((count, dim))
     # Steps of the golden ratio spread the sample over a map of any width.

@@ -47,7 +47,7 @@ class Search:
     def __init__(
         self, weights: Array, rows: int, dim: int, second: bool, measure: bool, threads: int = 1
     ) -> None:
-        self.weights = weights = np.array(weights, np.float64, order="C")
+        self.weights = weights = np.require(weights, np.float64, ["C", "W", "E"])
         if weights.shape[1:] != (dim,) or not len(weights):
             raise SomsimError(
                 f"the signals have {dim} columns, so the weights must have the shape "

@@ -4,8 +4,16 @@ import numpy as np
 
 from somsim.arrays import Array
 from somsim.kernels.jit import kernel
-from somsim.kernels.vectors import store, where_less
-from somsim.kernels.wide import OCTET, entry, load_octet, octet_total, splat_octet
+from somsim.kernels.vectors import multiply_add, store
+from somsim.kernels.wide import (
+    OCTET,
+    entry,
+    load_octet,
+    octet_total,
+    prefetch,
+    splat_octet,
+    unless_gap,
+)
 
 
 @kernel(allocates=False)
@@ -17,8 +25,7 @@ def add_signals(
     `row_weights` may be empty, for all ones. Tell whether any row that won has a gap.
     """
     rows, dim = signals.shape
-    zero, one, below = splat_octet(0.0), splat_octet(1.0), splat_octet(-1.0)
-    gaps, more_gaps = zero, 0
+    one, gaps, more_gaps = splat_octet(1.0), splat_octet(0.0), 0
     for row in range(rows):
         unit = units[0, row]
         if unit < 0:
@@ -29,11 +36,13 @@ def add_signals(
             tallies[1, unit] += mass * errors[0, row]
         if len(units) > 1 and units[1, row] >= 0:
             tallies[2, unit] += mass * (errors[1, row] - errors[0, row])
-        masses, j = splat_octet(mass), 0
+        masses, j, following = splat_octet(mass), 0, units[0, min(row + 1, rows - 1)] * dim
         while j + OCTET <= dim:
+            prefetch(sums, following + j)
+            prefetch(signals, (row + 2) * dim + j)
             x, at = load_octet(signals, row * dim + j), unit * dim + j
-            store(sums, at, load_octet(sums, at) + where_less(below, x * x, masses * x, zero))
-            gaps = where_less(below, x * x, gaps, one)
+            store(sums, at, load_octet(sums, at) + unless_gap(x, masses * x))
+            gaps = gaps + (one - unless_gap(x, one))
             j += OCTET
         while j < dim:
             value = entry(signals, row * dim + j)
@@ -64,7 +73,7 @@ def add_scatter(
 ) -> None:
     """Add (x - w) ((x - w) . direction) to each row's winner. A gap counts as 0."""
     rows, dim = signals.shape
-    zero, below, whole = splat_octet(0.0), splat_octet(-1.0), dim & -OCTET
+    zero, whole = splat_octet(0.0), dim & -OCTET
     for row in range(rows):
         unit = winners[row]
         if unit < 0:
@@ -72,8 +81,9 @@ def add_scatter(
         source, target, alongs = row * dim, unit * dim, zero
         for j in range(0, whole, OCTET):
             steps = load_octet(signals, source + j) - load_octet(weights, target + j)
-            steps = where_less(below, steps * steps, steps, zero)
-            alongs = alongs + steps * load_octet(directions, target + j)
+            alongs = multiply_add(
+                unless_gap(steps, steps), load_octet(directions, target + j), alongs
+            )
         along = octet_total(alongs)
         for j in range(whole, dim):
             step = entry(signals, source + j) - entry(weights, target + j)
@@ -81,7 +91,7 @@ def add_scatter(
         along *= row_weights[row] if len(row_weights) else 1.0
         for j in range(0, whole, OCTET):
             steps = load_octet(signals, source + j) - load_octet(weights, target + j)
-            steps = where_less(below, steps * steps, steps * splat_octet(along), zero)
+            steps = unless_gap(steps, steps * splat_octet(along))
             store(scatter, target + j, load_octet(scatter, target + j) + steps)
         for j in range(whole, dim):
             step = entry(signals, source + j) - entry(weights, target + j)

@@ -30,6 +30,11 @@ from somsim.kernels.vectors import LANES
 BATCH = 2 * LANES
 OCTET = 8
 
+
+def whole_octets(count: int) -> int:
+    return -(-count // OCTET) * OCTET
+
+
 _batch, _octet = Vector(BATCH), Vector(OCTET, bits=64)
 
 
@@ -61,6 +66,24 @@ def load_octet(builder: Any, data: Any, index: Any) -> Any:
 def load_eight(builder: Any, data: Any, index: Any) -> Any:
     """load_eight(array, index): eight values from a flat index on, as float32."""
     return read(builder, data, index, OCTET)
+
+
+@primitive(_octet, FLOATS, types.intp, types.intp)
+def load_last(builder: Any, data: Any, index: Any, size: Any) -> Any:
+    """load_last(array, index, size): like `load_octet`, but it repeats the array's last value."""
+    octet = ir.Constant(ir.VectorType(data.type.pointee, OCTET), None)
+    for lane in range(OCTET):
+        at = _clamped(builder, index, lane, builder.sub(size, cgutils.intp_t(1)))
+        value = builder.load(builder.gep(data, [at]))
+        octet = builder.insert_element(octet, value, cgutils.int32_t(lane))
+    return convert(builder, octet, ir.DoubleType())
+
+
+@primitive(Vector, Vector, Vector)
+def unless_gap(builder: Any, tested: Any, value: Any) -> Any:
+    """unless_gap(tested, value): lane by lane, 0 where `tested` is NaN and else `value`."""
+    there = builder.fcmp_ordered("ord", tested, tested)
+    return builder.select(there, value, ir.Constant(value.type, None))
 
 
 @primitive(_octet, types.float64)
@@ -162,13 +185,17 @@ def _gather(
 ) -> None:
     rows = []
     for lane in range(OCTET):
-        place = builder.add(first, cgutils.intp_t(lane))
-        place = builder.select(builder.icmp_signed("<", place, last), place, last)
+        place = _clamped(builder, first, lane, last)
         start = builder.mul(builder.load(builder.gep(listed, [place])), stride)
         row = read(builder, table, builder.add(start, column), OCTET)
         rows.append(convert(builder, change(row), ir.FloatType()))
     for j, value in enumerate(_transposed(builder, rows)):
         write(builder, target, _nth(builder, at, j), value)
+
+
+def _clamped(builder: Any, first: Any, count: int, last: Any) -> Any:
+    place = builder.add(first, cgutils.intp_t(count))
+    return builder.select(builder.icmp_signed("<", place, last), place, last)
 
 
 def _nth(builder: Any, first: Any, count: int, apart: Any = None) -> Any:

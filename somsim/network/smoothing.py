@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from somsim.arrays import Array
-from somsim.kernels.jit import kernel
+from somsim.kernels.convolution import convolve
 from somsim.network.layout import Grid, Layout
 
 Neighbourhood = Literal["gaussian", "bubble"]
@@ -21,10 +21,12 @@ def smooth(layout: Layout, neighbourhood: Neighbourhood, sigma: float, values: A
         if neighbourhood == "bubble" and 1 <= sigma < 2:
             return values + layout.adjacency @ values
         return _by_distances(layout, neighbourhood, sigma, values)
+    spread = _gaussian if neighbourhood == "gaussian" else _bubble
+    if not grid.hexagonal:
+        return spread(grid, sigma, values.reshape(*grid.shape, -1)).reshape(values.shape)
     cells = tuple(grid.cells.T)
     dense = np.zeros((*np.maximum(grid.cells.max(axis=0) + 1, grid.periods), values.shape[1]))
     dense[cells] = values
-    spread = _gaussian if neighbourhood == "gaussian" else _bubble
     return spread(grid, sigma, dense)[cells]
 
 
@@ -50,13 +52,9 @@ def _gaussian(grid: Grid, sigma: float, dense: Array) -> Array:
     for axis, (squared_step, period) in enumerate(
         zip(grid.squared_steps, grid.periods, strict=True)
     ):
-        lines = np.ascontiguousarray(dense.swapaxes(0, axis))
-        offsets = _offsets(len(lines), period)
+        offsets = _offsets(dense.shape[axis], period)
         taps = _strength("gaussian", sigma, np.abs(offsets) * squared_step**0.5)
-        out = np.zeros(lines.shape)
-        flat = (len(lines), -1)
-        _convolve(lines.reshape(flat), offsets[taps > 0], taps[taps > 0], period, out.reshape(flat))
-        dense = out.swapaxes(0, axis)
+        dense = convolve(dense, axis, int(offsets[taps > 0][0]), taps[taps > 0], bool(period))
     return dense
 
 
@@ -95,14 +93,3 @@ def _add_shifted(total: Array, values: Array, shift: tuple[int, ...], periods: A
         target.append(slice(max(offset, 0), side + min(offset, 0)))
         source.append(slice(max(-offset, 0), side + min(-offset, 0)))
     total[tuple(target)] += values[tuple(source)]
-
-
-@kernel(allocates=False, fastmath={"contract"})
-def _convolve(lines: Array, offsets: Array, taps: Array, period: int, out: Array) -> None:
-    for target in range(len(lines)):
-        for tap in range(len(taps)):
-            source = (target + offsets[tap]) % period if period else target + offsets[tap]
-            if 0 <= source < len(lines):
-                strength, line, total = taps[tap], lines[source], out[target]
-                for j in range(len(line)):
-                    total[j] += strength * line[j]

@@ -8,6 +8,7 @@ import numpy as np
 
 from somsim.arrays import Array
 from somsim.kernels.moments import column_moments, scatter_times
+from somsim.kernels.wide import whole_octets
 
 if TYPE_CHECKING:
     from somsim.signals.rows import Block, Rows
@@ -28,9 +29,10 @@ class Moments(NamedTuple):
 
     @classmethod
     def of(cls, block: "Block") -> "Moments":
-        out = np.empty((5, block.signals.shape[1]))
+        dim = block.signals.shape[1]
+        out = np.zeros((5, whole_octets(dim)))
         column_moments(block.signals, block.masses, out)
-        return cls(*out)
+        return cls(*out[:, :dim])
 
     def merge(self, other: "Moments") -> "Moments":
         mass = self.mass + other.mass
@@ -81,6 +83,10 @@ def _orthonormal(directions: Array) -> Array:
 
 
 def _scatter(mean: Array, directions: Array, block: "Block") -> Array:
-    out = np.zeros(directions.shape)
-    scatter_times(block.signals, block.masses, mean, directions, np.empty(len(mean)), out)
-    return out
+    (count, dim), width = directions.shape, whole_octets(len(mean))
+    centre, out = np.full(width, np.nan), np.zeros((count, width))
+    # As many directions as columns are the identity, which the kernel takes as none.
+    padded = np.zeros((count if count < dim else 0, width))
+    centre[:dim], padded[:, :dim] = mean, directions[: len(padded)]
+    scatter_times(block.signals, block.masses, centre, padded, np.empty((4, width)), out)
+    return out[:, :dim]
