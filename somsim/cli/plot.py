@@ -50,10 +50,12 @@ def plot(
 ) -> None:
     """Draw a network or the results of a scenario."""
     from somsim.cli.run import prepare
+    from somsim.engine.inputs import input_paths
     from somsim.files import refuse_to_replace
     from somsim.network.file import load_network
     from somsim.views.pictures import kinds
     from somsim.views.pictures.picture import FORMATS, checked_suffix
+    from somsim.views.progress import PlainLines
     from somsim.views.terminal import say
 
     given: dict[str, Any] = {"columns": columns, "metrics": metrics, "voronoi": voronoi or None}
@@ -80,17 +82,18 @@ def plot(
         kinds.network_picture(load_network(source), kind, data, **options).save(out)
     elif data is not None:
         raise SomsimError("--data: results are drawn with their own data. Give a network file.")
-    elif kind == "animation":
-        from somsim.views.animation import animate
-
-        animate(_opened(source, settings, plugins)[0], out, **options, **which)  # type: ignore[arg-type]
     else:
         experiment, results = _opened(source, settings, plugins)
-        if results is None:
-            results = experiment.perform()
-        for line in results.failure_lines():
-            say(f"Warning: {line}", stderr=True)
-        kinds.results_picture(results, kind, **options, **which).save(out)
+        refuse_to_replace(out, input_paths(experiment.scenario), force)
+        if kind == "animation":
+            from somsim.views.animation import animate
+
+            animate(experiment, out, **options | which)
+        else:
+            results = results or experiment.perform(None, [PlainLines()])
+            for line in results.failure_lines():
+                say(f"Warning: {line}", stderr=True)
+            kinds.results_picture(results, kind, **options | which).save(out)
     say(f"Wrote {out}")
 
 

@@ -16,6 +16,8 @@ class Axis(NamedTuple):
     log: bool = False
     names: Sequence[str] = ()
     """What stands at 0, 1, 2, ... in place of numbers."""
+    whole: bool = False
+    """Only whole numbers have a meaning."""
 
     @classmethod
     def around(cls, values: Any, label: str = "", log_beyond: float = math.inf) -> "Axis":
@@ -26,8 +28,10 @@ class Axis(NamedTuple):
         if low > 0 and high > log_beyond * low:
             factor = (high / low) ** 0.04
             return cls(low / factor, high * factor, label, True)
-        margin = 0.04 * (high - low) if high - low > 1e-13 * abs(high) else abs(high) / 10 or 1
-        return cls(low - margin, high + margin, label)
+        whole = bool((known % 1 == 0).all())
+        alone = max(abs(high) / 10, whole)
+        margin = 0.04 * (high - low) if high - low > 1e-13 * abs(high) else alone
+        return cls(low - margin, high + margin, label, whole=whole)
 
     @property
     def span(self) -> float:
@@ -58,6 +62,7 @@ class Axis(NamedTuple):
             }
         power = 10.0 ** math.floor(math.log10(self.span / most))
         step = next(f * power for f in (1, 2, 5, 10, 20) if self.span / (f * power) < most)
+        step = max(step, self.whole)
         counts = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
         largest = max(-self.low, self.high)
         ticks = {count * step: _text(count * step, step, largest) for count in counts}
@@ -73,6 +78,6 @@ def _text(value: float, step: float, largest: float) -> str:
     if not 1e-5 <= largest < 1e15:
         return f"{value:.{max(1, math.floor(math.log10(largest)) - finest + 1)}g}"
     for power, suffix in ((12, "T"), (9, "G"), (6, "M"), (3, "k")):
-        if finest >= power - 1 and largest >= max(10**power, 10_000):
+        if finest >= power - 1 and max(10**power, 10_000) <= largest < 10**power * 10_000:
             return f"{value / 10**power:.12g}{suffix}"
     return f"{value:,.{max(0, -finest)}f}"

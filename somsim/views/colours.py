@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from somsim.arrays import Array
+from somsim.views.axis import Axis
 
 INK, MUTED, FAINT, BLANK = "#1f2933", "#616e7c", "#b8c1cb", "#eef0f3"
 SIGNAL, EDGE, UNIT = "#7fb2dc", "#3e4c59", "#d55e00"
@@ -65,6 +66,10 @@ class Ramp(NamedTuple):
         if high - low <= 1e-13 * abs(high):
             low, high = low - (abs(low) or 1) / 2, high + (abs(high) or 1) / 2
         return cls(_shades(name), low, high)
+
+    @property
+    def axis(self) -> Axis:
+        return Axis(self.low, self.high)
 
     @property
     def table(self) -> tuple[str, ...]:

@@ -86,8 +86,12 @@ class Panel:
         """The room that the axes need at the left and at the bottom."""
         if not self.framed:
             return 0, 0
-        widest = max(map(len, self.y.ticks().values()), default=0)
+        widest = max(map(len, self.ticks[1].values()), default=0)
         return 8 + widest * FONT * LETTER + 14 * bool(self.y.label), 17 + 14 * bool(self.x.label)
+
+    @property
+    def ticks(self) -> tuple[dict[float, str], dict[float, str]]:
+        return self.x.ticks(6 if self.size[0] >= SIDE else 5), self.y.ticks()
 
     def fractions(self, points: Array) -> Array:
         """Return where points lie, from (0, 0) at the top left to (1, 1)."""

@@ -45,7 +45,11 @@ class Plane(NamedTuple):
         axes *= np.sign(axes[np.abs(axes).argmax(axis=0), [0, 1]])
         shares = np.append(squares[::-1], 0).clip(0) / (np.vdot(centred, centred) or 1.0)
         x, y = (f"principal axis {n + 1} ({shares[n]:.0%} of the variance)" for n in (0, 1))
-        return cls(lambda rows: np.nan_to_num(rows - centre) @ axes, (x, y), True)
+        # Unlike a matrix product, einsum wakes no threads that would compete with training.
+        axes = np.ascontiguousarray(axes.T)
+        return cls(
+            lambda rows: np.einsum("rd,ad", np.nan_to_num(rows - centre), axes).T, (x, y), True
+        )
 
 
 def column_numbers(net: Network, columns: str | int | Sequence[str | int]) -> list[int]:
@@ -53,6 +57,8 @@ def column_numbers(net: Network, columns: str | int | Sequence[str | int]) -> li
     names = net.column_names
     numbers = {str(j + 1): j for j in range(len(names))} | {n: j for j, n in enumerate(names)}
     wanted = [str(c) for c in ([columns] if isinstance(columns, str | int) else columns)]
+    if not wanted:
+        raise SomsimError("columns: name at least one")
     for column in wanted:
         if column not in numbers:
             raise SomsimError(f"the network has no column {column!r}. {suggestion(column, names)}")

@@ -21,6 +21,7 @@ from somsim.views.selection import Selection, representative
 from somsim.views.subject import Subject
 
 MOST_LINES, MOST_MAPS = 500, 6
+_LINES_IN_SIGHT = 16
 _DOTS, _PLANES = 2000, 60
 _COUNTED_ROWS = 20_000
 _SCENARIO_LETTERS = 50_000
@@ -80,8 +81,11 @@ def _overview(results: Results, selection: Selection) -> Iterator[str]:
             yield _paragraph("in the first line: " * varies + summary.describe_source(source))
             yield from map(_paragraph, source.table.notes if source.table else [])
         yield _table(group[:MOST_LINES], varies)
-        if len(group) > MOST_LINES:
-            yield _paragraph(f"{MOST_LINES} of {len(group):,} lines; summary.csv has all.")
+        if len(group) > _LINES_IN_SIGHT:
+            shown = min(len(group), MOST_LINES)
+            yield _paragraph(
+                f"The table scrolls through {shown} of the {len(group):,} lines of summary.csv."
+            )
         yield from map(_paragraph, summary.notes(group[:MOST_LINES])[:20])
     with suppress(Undefined):
         dots = _DOTS if len(selection.pairings) <= 12 else _DOTS // 4
@@ -134,7 +138,8 @@ def _details(selection: Selection) -> Iterator[str]:
     with suppress(Undefined):
         yield "<h2>Learning curves</h2>" + gallery(charts.curves_picture(selection), across=3)
     if any(len(pairing.outcomes) > 1 for pairing in selection.pairings):
-        yield "<h2>Across repeats</h2>" + gallery(charts.comparison_picture(selection))
+        strips = charts.comparison_picture(selection)
+        yield "<h2>Across repeats</h2>" + gallery(strips, across=max(3, len(selection.metrics)))
 
 
 _HOW_TO_READ = (

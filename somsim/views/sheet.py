@@ -11,7 +11,7 @@ from somsim.network.network import Network
 from somsim.views.graph_layout import graph_positions
 from somsim.views.plane import Plane
 
-_DISC = 16
+_DISC = 32
 _GAP = 0.3
 
 
@@ -23,16 +23,22 @@ class Sheet:
     sides: int
     reach: float = 0.5
     """From the centre of a cell to its sides."""
+    note: str = ""
+    """How to read it, where that is not plain to see."""
     _rasters: dict[tuple[int, int], Array] = field(default_factory=dict)
 
     @classmethod
     def of(cls, net: Network) -> "Sheet":
         if (grid := net.layout.grid) is not None:
-            return cls(_grid_positions(grid), 6 if grid.hexagonal else 4)
+            positions, folded = _folded(_grid_positions(grid))
+            note = _grid_note(grid) + " Long lines continue as in a text." * folded
+            return cls(positions * (1, -1), 6 if grid.hexagonal else 4, 0.5, note.strip())
         places = Plane.principal(net.scaled_weights).place(net.scaled_weights)
         if len(net.edges):
-            return cls(graph_positions(net.layout, places), _DISC, 0.42)
-        return cls(_sorted_into_rows(places), _DISC, 0.46)
+            note = "The units are laid out by their edges."
+            return cls(graph_positions(net.layout, places), _DISC, 0.42, note)
+        note = "The units have no neighbours, and are sorted by their two principal axes."
+        return cls(_sorted_into_rows(places), _DISC, 0.46, note)
 
     @property
     def tiled(self) -> bool:
@@ -96,10 +102,20 @@ def _grid_positions(grid: Grid) -> Array:
     for depth, along in enumerate(steps.T[::-1]):
         side = places[:, depth % 2]
         side += along if depth < 2 else along * (side.max() + 1 + _GAP * (depth // 2))
-    return _folded(places) * (1, -1)
+    return places
 
 
-def _folded(places: Array) -> Array:
+def _grid_note(grid: Grid) -> str:
+    if len(grid.shape) > 2:
+        return "Each tile holds the last two axes, and the tiles follow the others."
+    if grid.periods.all():
+        return "Opposite sides are joined." if len(grid.shape) == 2 else "The ends are joined."
+    if grid.periods.any():
+        return "Top and bottom are joined." if grid.periods[0] else "Left and right are joined."
+    return ""
+
+
+def _folded(places: Array) -> tuple[Array, bool]:
     """Break a long strip like a line of text, so that its cells stay large enough to see."""
     spans = places.max(axis=0) + 1
     long = int(spans.argmax())
@@ -108,7 +124,8 @@ def _folded(places: Array) -> Array:
         length = 10 * math.ceil(math.sqrt(spans[long] * pitch * 1.5) / 10)
         lines, places[:, long] = np.divmod(places[:, long], length)
         places[:, 1 - long] += lines * pitch
-    return places
+        return places, True
+    return places, False
 
 
 def _sorted_into_rows(places: Array) -> Array:

@@ -13,7 +13,8 @@ from somsim.views.terminal import literal
 
 
 def number(value: float, digits: int = 4) -> str:
-    return f"{value:,.0f}" if value == round(value) or abs(value) >= 1000 else f"{value:.{digits}g}"
+    whole = value == round(value) or abs(value) >= 10 ** (digits - 1)
+    return f"{value:,.0f}" if whole else f"{value:.{digits}g}"
 
 
 def cell_text(cell: Cell) -> str:

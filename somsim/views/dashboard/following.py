@@ -3,10 +3,12 @@
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, Self
 
 from somsim.engine.experiment import Experiment
 from somsim.engine.outcome import Outcome, Run
+from somsim.engine.scoring import metric_columns
 from somsim.engine.training import Training
 from somsim.views.dashboard.screen import MOST_MODELS, Footer, Screen
 from somsim.views.lockstep import Snapshot
@@ -17,6 +19,7 @@ from somsim.views.terminal import say
 # Drawing and taking snapshots each get at most this share of the time.
 _SHARE = 0.02
 _LEAST_SECONDS = 0.1
+_SUMMARY_LINES = 22
 
 
 class Following(Tally):
@@ -42,7 +45,7 @@ class Following(Tally):
         try:
             self._ending.set()
             self._drawer.join()
-            self._draw()
+            self._draw(_SUMMARY_LINES)
         finally:
             self._screen.__exit__()
 
@@ -79,14 +82,24 @@ class Following(Tally):
     def _of_outcome(self, outcome: Outcome) -> Snapshot:
         net, source = outcome.network, self._experiment.source(outcome.run)
         assert net is not None
-        return Snapshot(outcome.run, Subject(net, source, outcome.streamed), {}, outcome.history, 1)
+        measured = {
+            "step",
+            "signals",
+            "units",
+            *metric_columns(self._experiment.scenario.history.metrics),
+        }
+        last = outcome.history[-1] if outcome.history else {}
+        status = {name: value for name, value in last.items() if name not in measured}
+        subject = Subject(net, source, outcome.streamed)
+        return Snapshot(outcome.run, subject, status, outcome.history, 1)
 
     def _take(self, slot: int, snapshot: Callable[[], Snapshot]) -> None:
         began = time.thread_time()
-        taken = snapshot()
+        # If the network is unusable, that is for the run to find and say.
+        with suppress(Exception):
+            self._snapshots[slot] = snapshot()
         pause = (time.thread_time() - began) * len(self._snapshots) / _SHARE
         self._due[slot] = time.monotonic() + max(self._interval / 2, pause)
-        self._snapshots[slot] = taken
 
     def _keep_drawing(self) -> None:
         while not self._ending.wait(self._interval):
@@ -94,12 +107,12 @@ class Following(Tally):
             self._draw()
             self._interval = max(_LEAST_SECONDS, (time.thread_time() - began) / _SHARE)
 
-    def _draw(self) -> None:
+    def _draw(self, spare: int = 0) -> None:
         if self._broken:
             return
         snapshots = [snapshot for _, snapshot in sorted(self._snapshots.copy().items())]
         try:
-            self._screen.show(snapshots, Footer(self.fraction, self.described()))
+            self._screen.show(snapshots, Footer(self.fraction, self.described()), spare)
         except Exception as error:
             self._broken = True
             say(f"Warning: the runs go on without the dashboard: {error!r}", stderr=True)

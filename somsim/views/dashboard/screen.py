@@ -63,8 +63,10 @@ class Screen:
     def __exit__(self, *_: Any) -> None:
         self._live.stop()
 
-    def show(self, snapshots: Sequence[Snapshot], footer: Footer) -> None:
+    def show(self, snapshots: Sequence[Snapshot], footer: Footer, spare: int = 0) -> None:
+        """Draw a frame. In a tall window it leaves so many lines to spare."""
         width, height = self._console.size
+        height = max(height - spare, min(height, 24))
         ending = self._footer(footer, width)
         # One line stays free for the cursor, or the heading would scroll away at the end.
         body = self._body(snapshots, width, height - len(ending) - 2) if snapshots else []

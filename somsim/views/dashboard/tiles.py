@@ -97,7 +97,7 @@ class Tile:
             self._signals = subject.sample(_MOST_SIGNALS).signals
         self._viewport = self._viewport.holding(subject.net, self._signals)
         sample = Sample(self._signals[:: 1 + len(self._signals) // max(60, columns**2 // 2)])
-        panel, _ = self._viewport.panel(subject.net, sample, max(16, columns * 2 // 3))
+        panel, _ = self._viewport.panel(subject.net, sample, max(10, columns * 2 // 3))
         signals, edges, units = panel.marks
         assert isinstance(signals, Dots) and isinstance(edges, Lines) and isinstance(units, Dots)
         ink = f"bold {self.colour}"

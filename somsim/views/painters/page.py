@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 
 from somsim.arrays import Array
-from somsim.views.axis import Axis
 from somsim.views.colours import FAINT, INK, MUTED, Ramp, channels
 from somsim.views.panel import FONT, Cells, Dots, Lines, Panel, Words
 from somsim.views.pictures.picture import Picture
@@ -155,11 +154,11 @@ def _text(x: float, y: float, text: str, colour: str = MUTED, more: str = "") ->
 def _frame(panel: Panel) -> str:
     width, height = np.multiply(panel.size, _STEPS)
     outline, texts = [f"M0 0V{height:.0f}H{width:.0f}"], []
-    for value, text in panel.x.ticks().items():
+    for value, text in panel.ticks[0].items():
         x = panel.x.fraction(value) * width
         outline.append(f"M{x:.0f} {height:.0f}v{2 * _STEPS}")
         texts.append(_text(x, height + 9 * _STEPS, text))
-    for value, text in panel.y.ticks().items():
+    for value, text in panel.ticks[1].items():
         y = (1 - panel.y.fraction(value)) * height
         outline.append(f"M0 {y:.0f}h-{2 * _STEPS}")
         colour = INK if panel.y.names else MUTED
@@ -171,7 +170,7 @@ def _frame(panel: Panel) -> str:
 
 
 def _key(ramp: Ramp) -> str:
-    axis, stops = Axis(ramp.low, ramp.high), [*ramp.colours[:-1:16], ramp.colours[-1]]
+    axis, stops = ramp.axis, [*ramp.colours[:-1:16], ramp.colours[-1]]
     ticks = "".join(
         f'<span style="left:{axis.fraction(value):.1%}">{text}</span>'
         for value, text in axis.ticks(5).items()

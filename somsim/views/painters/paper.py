@@ -21,7 +21,7 @@ from somsim.views.panel import FONT, LETTER, Cells, Dots, Lines, Mark, Panel, Wo
 from somsim.views.pictures.picture import Picture
 from somsim.views.terminal import printable
 
-_MOST_POLYGONS = 5000
+_MOST_POLYGONS, _RASTER_DPI = 5000, 240
 _PAD, _LINE, _KEY = 9.0, 12.5, 28.0
 _NARROWEST = 110.0
 # Fonts for the scripts that matplotlib's own lacks.
@@ -87,8 +87,8 @@ def paint(panel: Panel, ax: Any) -> None:
         ax.set(xscale=("linear", "log")[panel.x.log], yscale=("linear", "log")[panel.y.log])
         ax.spines[["top", "right"]].set_visible(False)
         ax.spines[["left", "bottom"]].set_color(FAINT)
-        _mark_axis(ax.xaxis, panel.x)
-        _mark_axis(ax.yaxis, panel.y)
+        _mark_axis(ax.xaxis, panel.x, panel.ticks[0])
+        _mark_axis(ax.yaxis, panel.y, panel.ticks[1])
     else:
         ax.set_axis_off()
     if panel.key:
@@ -138,7 +138,8 @@ def _cells(cells: Cells, ax: Any) -> list[Any]:
         )
         return [ax.add_collection(polygons, False)]
     low, high = sheet.extent
-    units = sheet.raster(*np.ceil((high - low) * 900 / (high - low).max()).astype(int))
+    pixels = max(ax.bbox.size) / ax.figure.dpi * _RASTER_DPI
+    units = sheet.raster(*np.ceil((high - low) * pixels / (high - low).max()).astype(int))
     colours = channels([*ramp.table, "#ffffff"])[np.append(ramp.levels(cells.values), -1)]
     extent = (low[0], high[0], low[1], high[1])
     return [ax.imshow(colours[units], extent=extent, origin="upper", interpolation="none")]
@@ -162,8 +163,7 @@ def _colouring(ramp: Ramp) -> dict[str, Any]:
     return {"cmap": colours, "norm": Normalize(ramp.low, ramp.high)}
 
 
-def _mark_axis(drawn: Any, axis: Axis, most: int = 6) -> None:
-    ticks = axis.ticks(most)
+def _mark_axis(drawn: Any, axis: Axis, ticks: dict[float, str]) -> None:
     drawn.set_tick_params(length=0 if axis.names else 2.5, pad=2.5, color=FAINT)
     colour = INK if axis.names else MUTED
     drawn.set_ticks(list(ticks), [printable(t) for t in ticks.values()], **_text(FONT, colour))
@@ -177,7 +177,7 @@ def _key(panel: Panel, ramp: Ramp, ax: Any) -> None:
     strip = ax.inset_axes(((1 - share) / 2, -12 / height, share, 6 / height))
     bar = ax.figure.colorbar(ScalarMappable(**_colouring(ramp)), strip, orientation="horizontal")
     bar.outline.set_visible(False)
-    _mark_axis(strip.xaxis, Axis(ramp.low, ramp.high), 5)
+    _mark_axis(strip.xaxis, ramp.axis, ramp.axis.ticks(5))
 
 
 def _legend(panel: Panel, ax: Any) -> None:

@@ -14,7 +14,7 @@ from somsim.views.panel import SIDE, Dots, Lines, Mark, Panel
 from somsim.views.pictures.picture import Picture
 from somsim.views.selection import Selection, representative
 
-MOST_CURVES = 8
+MOST_CURVES, MOST_GREY_CURVES = 8, 200
 MOST_REPEATS = 200
 MOST_ROWS = 30
 MOST_CHARTS = 12
@@ -30,10 +30,12 @@ def curves_picture(selection: Selection, metrics: Sequence[str] | str | None = N
     groups, notes = selection.by_distribution(MOST_CHARTS)
     panels = [_curves(selection, group, column) for column in columns for group in groups]
     if any(len(group) > MOST_CURVES for group in groups):
-        notes.append(f"The {MOST_CURVES} best models are coloured.")
+        notes.append(
+            f"The {MOST_CURVES} best models are coloured; up to {MOST_GREY_CURVES} are drawn."
+        )
     if any(len(pairing.outcomes) > 1 for pairing in selection.pairings):
         notes.append("The bold line is a model's most typical repeat.")
-    parts = [(selection.naming(o), _columns(o.history)) for o in outcomes]
+    parts = [(selection.naming(o), o.history) for o in outcomes]
     return Picture(panels, parts, notes, len(groups) if len(columns) > 1 < len(groups) else 0)
 
 
@@ -48,9 +50,11 @@ def comparison_picture(selection: Selection, metrics: Sequence[str] | str | None
     if any(len(group) > MOST_ROWS for group in groups):
         notes.append(f"Only the {MOST_ROWS} best models are shown.")
     notes.append("A dot is a repeat and a bar the mean; orange marks the best mean.")
-    outcomes = [outcome for pairing in selection.pairings for outcome in pairing.outcomes]
-    rows = [selection.naming(o) | {column: o.row()[column] for column in columns} for o in outcomes]
-    return Picture(panels, [({}, _columns(rows))], notes, len(columns) * (len(groups) > 1))
+    rows = []
+    for outcome in (outcome for pairing in selection.pairings for outcome in pairing.outcomes):
+        row = outcome.row()
+        rows.append(selection.naming(outcome) | {column: row[column] for column in columns})
+    return Picture(panels, [({}, rows)], notes, len(columns) * (len(groups) > 1))
 
 
 def curve(history: Sequence[Mapping[str, Any]], column: str) -> Array:
@@ -70,7 +74,7 @@ def _curves(selection: Selection, group: list[Pairing], column: str) -> Panel:
     coloured = selection.best(group, MOST_CURVES)
     legend = {pairing.model: class_colour(number) for number, pairing in enumerate(coloured)}
     faint, bold = [], []
-    for pairing in group:
+    for pairing in selection.best(group, MOST_GREY_CURVES):
         colour, typical = legend.get(pairing.model), representative(pairing)
         others = [o for o in pairing.outcomes[:20] if o is not typical] if colour else []
         faint += [Lines(curve(o.history, column)[None], colour or "", 0.5, 0.25) for o in others]
@@ -117,8 +121,3 @@ def _chosen(wanted: Sequence[str] | str | None, known: list[str], usual: list[st
         if name not in known:
             raise SomsimError(f"{name!r} was not recorded. {suggestion(name, known)}")
     return names
-
-
-def _columns(rows: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
-    names = dict.fromkeys(name for row in rows for name in row)
-    return {name: [row.get(name) for row in rows] for name in names}

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from somsim.errors import SomsimError, Undefined, suggestion
@@ -31,7 +32,7 @@ OF_RESULTS: dict[str, Maker] = {
     "curves": charts.curves_picture,
     "comparison": charts.comparison_picture,
 }
-MOST_PANELS = 48
+MOST_PANELS = 36
 
 
 def network_picture(net: Network, kind: str, data: Any = None, **options: Any) -> Picture:
@@ -86,7 +87,7 @@ def side_by_side(selection: Selection, maker: Maker, **options: Any) -> Picture:
     return Picture(panels, parts, list(dict.fromkeys(notes)), across if across <= 8 else 0)
 
 
-def check(kind: str, options: Iterable[str], others: Iterable[str] = ()) -> Maker:
+def check(kind: str, options: dict[str, Any], others: Iterable[str] = ()) -> Maker:
     """Return what makes a kind of picture, unless the kind or one of the options is unknown."""
     makers = OF_A_NETWORK | OF_RESULTS
     if kind not in makers:
@@ -96,4 +97,7 @@ def check(kind: str, options: Iterable[str], others: Iterable[str] = ()) -> Make
     for key in sorted(set(options) - set(known)):
         takes = ", ".join(known) or "no options"
         raise SomsimError(f"{key}: does not apply to the picture {kind}, which takes {takes}")
+    for key in options.keys() & {"dots", "planes", "counted"}:
+        if not isinstance(options[key], Integral) or options[key] < 1:
+            raise SomsimError(f"{key}: must be a whole number of at least 1, not {options[key]!r}")
     return makers[kind]

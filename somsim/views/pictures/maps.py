@@ -13,13 +13,15 @@ from somsim.views.axis import Axis
 from somsim.views.colours import CLASSES, FAINT, INK, TINTS, Ramp, class_colour, readable_on
 from somsim.views.panel import FONT, LETTER, SIDE, Cells, Lines, Mark, Panel, Words
 from somsim.views.pictures.net import MOST_EDGES
-from somsim.views.pictures.picture import Picture, by_unit
+from somsim.views.pictures.picture import Columns, Picture, by_unit
 from somsim.views.plane import column_numbers
 from somsim.views.subject import Subject
 
 MOST_PLANES = 36
 MOST_NAMES = 300
 _LARGEST_CELL = 46.0
+# Where else in its cell a name may stand, if the centre is taken.
+_STAGGER = np.array([(0, 0.3), (0, -0.3)])
 
 
 def u_matrix_picture(subject: Subject) -> Picture:
@@ -27,7 +29,7 @@ def u_matrix_picture(subject: Subject) -> Picture:
         raise Undefined("the network has no edges, and so no U-matrix")
     values = subject.net.u_matrix()
     panel = _panel(subject, "U-matrix", values, Ramp.over(values, "depth"))
-    return Picture([panel], by_unit(subject.sheet.positions, {"u_matrix": values}))
+    return _picture(subject, [panel], {"u_matrix": values})
 
 
 def planes_picture(
@@ -44,8 +46,7 @@ def planes_picture(
         _panel(subject, names[j], weights[:, j], Ramp.over(weights[:, j], "level"), side)
         for j in shown
     ]
-    numbers = by_unit(subject.sheet.positions, {names[j]: weights[:, j] for j in wanted})
-    return Picture(panels, numbers, notes)
+    return _picture(subject, panels, {names[j]: weights[:, j] for j in wanted}, notes)
 
 
 def hits_picture(subject: Subject, counted: int | None = None) -> Picture:
@@ -60,7 +61,7 @@ def hits_picture(subject: Subject, counted: int | None = None) -> Picture:
     if size >= 5.5:
         colours = [readable_on(ramp.table[level]) for level in ramp.levels(hits[won])]
         panel.marks.append(Words(subject.sheet.positions[won], texts, colours, size))
-    return Picture([panel], by_unit(subject.sheet.positions, {"hits": hits}), notes)
+    return _picture(subject, [panel], {"hits": hits}, notes)
 
 
 def labels_picture(subject: Subject) -> Picture:
@@ -75,14 +76,21 @@ def labels_picture(subject: Subject) -> Picture:
     places = {name: place for place, name in enumerate(names)}
     groups = np.array([places.get(label, -1) for label in net.labels.tolist()])
     panel, notes = _groups(subject, "Labels", groups, names, len(names) > len(CLASSES))
-    return Picture([panel], by_unit(subject.sheet.positions, {"label": net.labels}), notes)
+    return _picture(subject, [panel], {"label": net.labels}, notes)
 
 
 def clusters_picture(subject: Subject, clusters: int | None = None) -> Picture:
     groups = subject.net.clusters(clusters)
     names = [str(number) for number in range(groups.max() + 1)]
     panel, notes = _groups(subject, "Clusters", groups, names, True)
-    return Picture([panel], by_unit(subject.sheet.positions, {"cluster": groups}), notes)
+    return _picture(subject, [panel], {"cluster": groups}, notes)
+
+
+def _picture(
+    subject: Subject, panels: list[Panel], columns: Columns, notes: Sequence[str] = ()
+) -> Picture:
+    sheet = subject.sheet
+    return Picture(panels, by_unit(sheet.positions, columns), [*filter(None, [sheet.note, *notes])])
 
 
 def _panel(subject: Subject, title: str, values: Array, ramp: Ramp, side: float = SIDE) -> Panel:
@@ -149,7 +157,8 @@ def _names(positions: Array, groups: Array, names: list[str], scale: float) -> W
     for group in np.argsort(-sizes, kind="stable")[: min(MOST_NAMES, np.count_nonzero(sizes))]:
         members = positions[groups == group]
         half = np.array([len(names[group]) * LETTER + 0.4, 1.3]) * size / scale / 2
-        for place in members[np.hypot(*(members - members.mean(axis=0)).T).argsort()[:8]]:
+        central = members[np.hypot(*(members - members.mean(axis=0)).T).argsort()[:6]]
+        for place in np.vstack([central, central[:1] + _STAGGER]):
             if not (np.abs(boxes[:, :2] - place) < boxes[:, 2:] + half).all(axis=1).any():
                 boxes = np.vstack([boxes, [*place, *half]])
                 chosen.append(group)

@@ -87,14 +87,11 @@ class Viewport(NamedTuple):
         if max(len(edges), len(units)) > MOST_EDGES:
             units, edges = units[:: -(-len(units) // DOTS)], edges[:0]
             notes = [f"Of {net.layout.size:,} units {len(units):,} are drawn, without edges."]
-        fineness = len(units) ** 0.5
         marks, legend = _signals(self.plane.place(sample.signals), sample.labels)
-        marks += [
-            Lines(edges, EDGE, float(np.clip(7 / fineness, 0.2, 0.8)), 0.85),
-            Dots(
-                units, INK if legend else UNIT, float(np.clip(30 / fineness, 0.8, 4 - bool(legend)))
-            ),
-        ]
+        # The more units, the finer they are drawn. Without edges they must stand out alone.
+        room = len(units) ** -0.5
+        width, size = np.clip([7 * room, (30 if len(edges) else 50) * room], (0.2, 0.8), (0.9, 6))
+        marks += [Lines(edges, EDGE, width, 0.85), Dots(units, INK if legend else UNIT, size)]
         x, y = (Axis.around(self.seen[:, n], self.plane.names[n]) for n in (0, 1))
         panel = Panel(_title(net), marks, x, y, legend=legend)
         if self.plane.true_shape and 0.1 < y.span / x.span < 10:
@@ -115,9 +112,9 @@ def edge_paths(layout: Layout, points: Array) -> Array:
     steps = paths[:, 1] - paths[:, 0]
     lengths = np.hypot(*(steps / (np.ptp(points, axis=0) + 1e-300)).T)
     crossing = wraps & (lengths > max(1.5 * lengths[~wraps].max(initial=0), 0.25))
-    stubs = steps[crossing] / lengths[crossing, None] * 0.02
+    stubs = steps[crossing] / lengths[crossing, None] * 0.03
     starts, ends = paths[crossing].swapaxes(0, 1)
-    pairs = ([starts, starts + stubs], [ends, ends - stubs])
+    pairs = ([starts, starts - stubs], [ends, ends + stubs])
     return np.concatenate([paths[~crossing], *(np.stack(pair, axis=1) for pair in pairs)])
 
 
@@ -158,8 +155,12 @@ def _as_rug(values: Array) -> Array:
 
 def _title(net: Network) -> str:
     layout = net.layout
-    shape = " \N{MULTIPLICATION SIGN} ".join(map(str, layout.grid.shape)) if layout.grid else ""
-    size = f"{shape} {layout.kind}" if 0 < len(shape) < 20 else f"{layout.size:,} units"
+    sides = layout.grid.shape if layout.grid else ()
+    shape = " \N{MULTIPLICATION SIGN} ".join(map(str, sides))
+    if 1 < len(sides) < 5 and layout.kind != "hypercube":
+        size = f"{shape} {layout.kind}"
+    else:
+        size = f"{layout.kind} of " * bool(sides) + f"{layout.size:,} units"
     return f"{net.model['kind']}, {size}" if "kind" in net.model else size
 
 

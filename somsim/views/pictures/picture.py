@@ -1,7 +1,7 @@
 """A finished picture: its panels, and the numbers behind them."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,8 +22,8 @@ class Picture:
     """Draw it on matplotlib axes, save it, or leave it as the last value of a notebook's cell."""
 
     panels: list[Panel]
-    parts: Sequence[tuple[Columns, Columns]]
-    """The numbers: for each part the values that name it, and its columns."""
+    parts: Sequence[tuple[Columns, Any]]
+    """The numbers: for each part the values that name it, and its columns or its rows."""
     notes: list[str] = field(default_factory=list)
     """What the reader must know, such as that the rows are a sample."""
     across: int = 0
@@ -53,8 +53,10 @@ class Picture:
 
         frames = []
         for names, columns in self.parts:
-            frame = pl.DataFrame(dict(columns), nan_to_null=True, strict=False)
-            naming = (pl.lit(value).alias(unused(key, columns)) for key, value in names.items())
+            frame = pl.DataFrame(columns, nan_to_null=True, infer_schema_length=None)
+            naming = (
+                pl.lit(value).alias(unused(key, frame.columns)) for key, value in names.items()
+            )
             frames.append(frame.select(*naming, pl.all()))
         return pl.concat(frames, how="diagonal_relaxed") if frames else pl.DataFrame()
 
@@ -79,7 +81,7 @@ def checked_suffix(path: Path, known: Sequence[str]) -> str:
     return path.suffix.lower()
 
 
-def unused(name: str, taken: Columns) -> str:
+def unused(name: str, taken: Container[str]) -> str:
     """Return a name for a column of ours that none of the user's has."""
     return unused(name + "_", taken) if name in taken else name
 
