@@ -54,10 +54,9 @@ def _write_files(folder: Path, outcome: Outcome, source: Source | None) -> list[
             from somsim.csv_files import write_csv
             from somsim.network.assignment import assignment
 
-            write_csv(
-                file("assignment.csv"),
-                assignment(net, [source.table], source.held_out, found=source.found),
-            )
+            held_out, threads = source.held_out, source.rows.threads
+            lines = assignment(net, [source.table], held_out, found=source.found, threads=threads)
+            write_csv(file("assignment.csv"), lines)
         for name, content in outcome.outputs.items():
             _write(file(f"outputs/{safe_name(name)}"), content)
     return written

@@ -59,9 +59,8 @@ class Answers:
         arrays = self._net.arrays
         if "targets" not in arrays:
             raise Undefined("the network has no targets. Train it with a `target` column.")
-        values = (
-            self._outputs()[:, 0] if "rbf_weights" in arrays else arrays["targets"][self.winners]
-        )
+        supervised = "rbf_weights" in arrays
+        values = self._outputs()[:, 0] if supervised else arrays["targets"][self.winners]
         return np.where(self.winners < 0, np.nan, values)
 
     def filled(self, values: Array) -> Array:
@@ -79,11 +78,9 @@ class Answers:
     def _radial_basis(self, block: Block) -> Array:
         """Return the outputs of a supervised network: a mean by exp(-distance^2 / width^2)."""
         weights, arrays = self._net.scaled_weights, self._net.arrays
-        outputs = []
+        outputs, spreads = [], np.maximum(arrays["rbf_widths"] ** 2, 1e-200)
         for signals in np.array_split(block.signals, 1 + len(block) * len(weights) // 2**18):
-            exponents = squared_distances(signals, weights) / np.maximum(
-                arrays["rbf_widths"] ** 2, 1e-200
-            )
+            exponents = squared_distances(signals, weights) / spreads
             active = np.exp(exponents.min(axis=1, keepdims=True) - exponents)
             active /= active.sum(axis=1, keepdims=True)
             # Unlike a matrix product, einsum gives a row the same result in any batch.

@@ -8,15 +8,17 @@ import numpy as np
 import polars as pl
 
 from somsim.arrays import Array
+from somsim.kernels.threads import in_order, thread_count
 from somsim.network.answers import Answers
 from somsim.network.layout import Layout
 from somsim.signals.found import Found
+from somsim.signals.rows import leaf_size
 from somsim.signals.table import Table
 
 if TYPE_CHECKING:
     from somsim.network.network import Network
 
-_SLICE_VALUES = 2**21
+_BY_ROW = ("values", "labels", "ids", "row_weights", "targets")
 
 
 def assignment(
@@ -25,20 +27,19 @@ def assignment(
     held_out: Array | None = None,
     fill: bool = False,
     found: Found | None = None,
+    threads: int | None = None,
 ) -> Iterator[pl.DataFrame]:
     """Yield a line for each row of consecutive tables, in order, a bounded number at a time."""
     units = pl.DataFrame(grid_places(net.layout) | {"cluster": net.clusters()})
-    done = 0
-    for table in tables:
-        step = max(1, _SLICE_VALUES // max(len(table.columns), 16))
-        for start in range(0, len(table.values) or 1, step):
-            part = _part(table, slice(start, start + step))
-            numbers = np.arange(done, done + len(part.values))
-            held = None if held_out is None else held_out[numbers]
-            known = found and found[done : done + len(numbers)]
-            answers = Answers(net, net.rows(part), known)
-            yield _frame(net, answers, part, numbers + 1, units, held, fill)
-            done += len(numbers)
+
+    def answer(part: tuple[Table, Array]) -> pl.DataFrame:
+        table, numbers = part
+        held = None if held_out is None else held_out[numbers]
+        known = found and found[numbers[0] : numbers[-1] + 1]
+        answers = Answers(net, net.rows(table, threads=1), known)
+        return _frame(net, answers, table, numbers + 1, units, held, fill)
+
+    return in_order(answer, _parts(tables), thread_count(threads))
 
 
 def grid_places(layout: Layout) -> dict[str, Array]:
@@ -62,10 +63,19 @@ def beside(own: dict[str, Any], users: dict[str, Any]) -> dict[str, Any]:
     return columns
 
 
-def _part(table: Table, rows: slice) -> Table:
-    by_row = ("values", "labels", "ids", "row_weights", "targets")
-    cut = {key: getattr(table, key)[rows] for key in by_row if getattr(table, key) is not None}
-    return replace(table, carried={name: c[rows] for name, c in table.carried.items()}, **cut)
+def _parts(tables: Iterable[Table]) -> Iterator[tuple[Table, Array]]:
+    """Yield a leaf's worth of rows at a time, with their numbers."""
+    done = 0
+    for table in tables:
+        step = leaf_size(len(table.columns))
+        for start in range(0, len(table.values) or 1, step):
+            rows = slice(start, start + step)
+            given = {key: getattr(table, key) for key in _BY_ROW}
+            cut = {key: column[rows] for key, column in given.items() if column is not None}
+            carried = {name: column[rows] for name, column in table.carried.items()}
+            count = len(cut["values"])
+            yield replace(table, carried=carried, **cut), np.arange(done, done + count)
+            done += count
 
 
 def _frame(

@@ -71,7 +71,7 @@ def test_the_table_has_a_line_for_each_row_in_order_with_all_its_answers(fitted)
 
 def test_apply_gives_the_same_table_in_any_slices_and_column_order(cli, fitted, monkeypatch):
     TABLE[["income", "plan", "id", "distance", "age"]].to_csv("next.csv", index=False)
-    monkeypatch.setattr(assignment, "_SLICE_VALUES", 16 * 7)
+    monkeypatch.setattr(assignment, "leaf_size", lambda dim: 7)
     printed = cli("apply", fitted / "network.npz", "next.csv").out
     assert printed == (fitted / "assignment.csv").read_text()
     assert cli("apply", fitted / "network.npz", "next.csv", "--out", "next-out.csv").status == 0

@@ -49,7 +49,13 @@ def test_the_default_map_has_five_root_rows_units_in_the_ratio_of_the_spreads():
 
 
 # MiniSom 2.3's means as tests/benchmarks/tradeoff.py measures them, with the shapes that it used.
-MINISOM = {}
+MINISOM = {
+    "iris": ((6, 10), 0.265, 0.039),
+    "wine": ((7, 10), 1.371, 0.106),
+    "breast_cancer": ((9, 13), 2.151, 0.181),
+    "diabetes": ((8, 13), 1.335, 0.177),
+    "digits": ((14, 15), 3.858, 0.165),
+}
 
 
 @pytest.mark.parametrize("name", MINISOM)
