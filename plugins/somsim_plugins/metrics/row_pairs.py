@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
 
+from somsim.kernels import kernel
 from somsim.plugin import Array, Count, Metric, Range, Trial, Undefined
 from somsim_plugins.metrics.sampling import affordable_origins, sample
 
@@ -55,18 +56,26 @@ class RowPairs(Metric):
 
 def _distances(rows: Array, origins: Array) -> Iterator[Array]:
     """Gaps are skipped and the rest scaled up, or rows that share few columns would look near."""
-    from scipy.spatial.distance import cdist
-
-    if not np.isnan(rows).any():
-        for some in np.array_split(origins, -(-len(origins) // 16)):
-            yield from cdist(rows[some], rows)
-        return
     columns = np.ascontiguousarray(rows.T)
-    for origin in origins:
-        squares = np.square(columns - rows[origin, :, None])
-        shared = (squares == squares).sum(axis=0)
-        total = np.fmax(squares, 0).sum(axis=0) * len(columns)
-        yield np.sqrt(np.divide(total, shared, out=np.full(len(rows), np.inf), where=shared > 0))
+    for some in np.array_split(origins, -(-len(origins) // 16)):
+        totals, shared = np.zeros((2, len(some), len(rows)))
+        _add_squares(np.ascontiguousarray(rows[some]), columns, totals, shared)
+        scaled = totals * (len(columns) / np.maximum(shared, 1))
+        yield from np.sqrt(np.where(shared > 0, scaled, np.inf))
+
+
+@kernel(allocates=False)
+def _add_squares(origins: Array, columns: Array, totals: Array, shared: Array) -> None:
+    # A run of rows at a time, so that its sums stay in the cache.
+    for start in range(0, columns.shape[1], 512):
+        for i in range(len(origins)):
+            total, count = totals[i, start : start + 512], shared[i, start : start + 512]
+            for j in range(len(columns)):
+                own, values = origins[i, j], columns[j, start : start + 512]
+                for row in range(len(values)):
+                    step = values[row] - own
+                    total[row] += step * step if step == step else 0.0
+                    count[row] += 1.0 if step == step else 0.0
 
 
 class Intrusions(RowPairs):
