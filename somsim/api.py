@@ -39,6 +39,7 @@ def run(
     resume: bool = False,
     jobs: int | None = None,
     threads: int | None = None,
+    client: Any = None,
     plugins: Iterable[str | Path] = (),
     listeners: Sequence[Listener] = (),
 ) -> Results:
@@ -54,6 +55,8 @@ def run(
         Continue the runs in `out`, if it holds any, to the results of an unbroken run.
     jobs, threads
         How many runs go at once, and the threads that they share; by default, all cores.
+    client
+        A Dask client, whose workers do the training.
     plugins
         Single-file plugins to load.
     listeners
@@ -73,7 +76,7 @@ def run(
     loaded = load_scenario(scenario, registry=registry)
     if out is not None:
         loaded = with_recorded_seed(loaded, Path(out))
-    experiment = Experiment(loaded, jobs, threads)
+    experiment = Experiment(loaded, jobs, threads, client)
     experiment.check()
     folder = None if out is None else Folder(Path(out), experiment.scenario, resume)
     return _unless_all_failed(experiment.perform(folder, listeners))
@@ -85,6 +88,7 @@ def fit(
     seed: int | None = None,
     threads: int | None = None,
     best_of: int = 1,
+    client: Any = None,
     **options: Any,
 ) -> Network:
     """Train one network. No metric is computed and no file is written.
@@ -100,6 +104,8 @@ def fit(
         Decides every random number. Unset, one is drawn and kept as `net.seed`.
     best_of
         Try this many seeds, and keep the network with least error on the training rows.
+    client
+        A Dask client. A batch model then trains on rows that are spread over its workers.
     **options
         `clusters`, the model's options, and the table's, such as `label`, `ignore`, `scale`.
 
@@ -111,8 +117,8 @@ def fit(
     """
     scenario = fit_scenario(data, model, seed, options)
     if best_of != 1:
-        return best_seed(scenario, best_of, threads).network
-    return _only_network(scenario, threads)
+        return best_seed(scenario, best_of, threads, client).network
+    return _only_network(scenario, threads, client)
 
 
 def continued(
@@ -163,8 +169,8 @@ def _one_run(
     )
 
 
-def _only_network(scenario: Scenario, threads: int | None) -> Network:
-    [network] = _unless_all_failed(Experiment(scenario, threads=threads).perform()).networks
+def _only_network(scenario: Scenario, threads: int | None, client: Any = None) -> Network:
+    [network] = _unless_all_failed(Experiment(scenario, None, threads, client).perform()).networks
     assert network is not None
     return network
 

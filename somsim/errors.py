@@ -16,8 +16,8 @@ class Undefined(SomsimError):
     """A metric has no value for this network. The message says why."""
 
 
-class Unwritable(SomsimError):
-    """A file cannot be written, as on a full disk."""
+class Halt(SomsimError):
+    """What no run can go on after: a file that cannot be written, or a cluster that is lost."""
 
 
 class PluginError(RuntimeError):

@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import IO
 
-from somsim.errors import SomsimError, Unwritable
+from somsim.errors import Halt, SomsimError
 
 DRAFTS = ".*.part"
 """The names of files that are being written, or were when their process was killed."""
@@ -42,7 +42,7 @@ def whole(path: Path) -> Iterator[IO[bytes]]:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise Unwritable(f"cannot write {path}: {error.strerror or error}") from None
+        raise Halt(f"cannot write {path}: {error.strerror or error}") from None
 
 
 def refuse_to_replace(path: Path, inputs: Iterable[Path | None], force: bool) -> None:

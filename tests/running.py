@@ -1,6 +1,7 @@
 """Small scenarios, and ways to stop them and to compare what they leave."""
 
 import csv
+import logging
 import signal
 from pathlib import Path
 
@@ -95,3 +96,18 @@ class Interrupter(Listener):
         self.left -= 1
         if self.left == 0:
             signal.raise_signal(self.number)
+
+
+def loopback_cluster(workers=2):
+    """Return a scheduler with one-thread worker processes, all on loopback and without pages."""
+    from distributed import LocalCluster
+
+    return LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # where its health check listens
+        memory_limit=0,
+        silence_logs=logging.CRITICAL,
+    )

@@ -38,3 +38,8 @@ def reading_options(settings: list[str] | None) -> dict[str, Any]:
 
     parsed = (parse_setting(setting) for setting in settings or ())
     return {".".join(key).removeprefix("data."): value for *key, value in parsed}
+
+
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Train on the workers of this Dask scheduler.")
+]

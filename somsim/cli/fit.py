@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from somsim.cli.arguments import Clusters, Data, Json, Label, Out, Plugins, Target
+from somsim.cli.arguments import Clusters, Data, Json, Label, Out, Plugins, Scheduler, Target
 from somsim.cli.run import perform, prepare, show
 from somsim.cli.shown import Dashboard, Report, Shown, Watch
 from somsim.errors import SomsimError
@@ -39,6 +39,7 @@ def fit(
     ] = None,
     plugins: Plugins = None,
     as_json: Json = False,
+    scheduler: Scheduler = None,
     dashboard: Dashboard = True,
     watch: Watch = False,
     report: Report = True,
@@ -46,6 +47,7 @@ def fit(
     """Train a network on a table, with a size and schedule that suit it."""
     from somsim.engine.best import best_seed
     from somsim.engine.experiment import Experiment
+    from somsim.signals.cluster.workers import connected
     from somsim.views.fitted import choices, places, tries
     from somsim.views.terminal import say
 
@@ -58,22 +60,23 @@ def fit(
             raise SomsimError("--continue goes on with the saved network. Leave out --model.")
         options = {"kind": "continued", "network": start}
         table |= {"kind": "new_rows", "network": start}
-    with _as_typed(options["kind"]):
-        scenario = _scenario(given, options, settings or [], plugins or [])
-        if best_of == 1:
-            experiment = Experiment(scenario)
-            experiment.check()
-        else:
-            experiment, _, errors = best_seed(scenario, best_of)
-            say(tries(errors), stderr=as_json)
-        experiment = _with_metrics_for_answers(experiment)
-    shown = Shown(dashboard, watch, report)
-    results = perform(experiment, out, data.stem, shown, plugins=plugins or ())
-    for line in choices(results):
-        say(line, stderr=as_json)
-    show(results, as_json)
-    for line in places(results):
-        say(line, stderr=as_json)
+    with connected(scheduler) as client:
+        with _as_typed(options["kind"]):
+            scenario = _scenario(given, options, settings or [], plugins or [])
+            if best_of == 1:
+                experiment = Experiment(scenario, client=client)
+                experiment.check()
+            else:
+                experiment, _, errors = best_seed(scenario, best_of, client=client)
+                say(tries(errors), stderr=as_json)
+            experiment = _with_metrics_for_answers(experiment)
+        shown = Shown(dashboard, watch, report)
+        results = perform(experiment, out, data.stem, shown, plugins=plugins or ())
+        for line in choices(results):
+            say(line, stderr=as_json)
+        show(results, as_json)
+        for line in places(results):
+            say(line, stderr=as_json)
 
 
 def _scenario(

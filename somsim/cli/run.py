@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from somsim.cli.arguments import Json, Out, Plugins, Settings
+from somsim.cli.arguments import Json, Out, Plugins, Scheduler, Settings
 from somsim.cli.shown import Dashboard, Report, Shown, Watch
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ def run(
             "--resume", help="Continue the runs in --out, or in the latest numbered folder."
         ),
     ] = False,
+    scheduler: Scheduler = None,
     dashboard: Dashboard = True,
     watch: Watch = False,
     report: Report = True,
@@ -44,6 +45,7 @@ def run(
     from somsim.engine.folder import latest_numbered, with_recorded_seed
     from somsim.engine.scenario import load_scenario
     from somsim.plugin.registry import Registry
+    from somsim.signals.cluster.workers import connected
 
     if resume:
         out = out or latest_numbered(_RESULTS, scenario.stem)
@@ -51,11 +53,12 @@ def run(
     loaded = load_scenario(scenario, settings or (), Registry(plugins or ()))
     if out:
         loaded = with_recorded_seed(loaded, out)
-    with under(str(scenario)):
-        experiment = Experiment(loaded, jobs)
-        experiment.check()
-    shown = Shown(dashboard, watch, report)
-    show(perform(experiment, out, scenario.stem, shown, resume, plugins or ()), as_json)
+    with connected(scheduler) as client:
+        experiment = Experiment(loaded, jobs, client=client)
+        with under(str(scenario)):
+            experiment.check()
+        shown = Shown(dashboard, watch, report)
+        show(perform(experiment, out, scenario.stem, shown, resume, plugins or ()), as_json)
 
 
 def prepare(out: Path | None, resume: bool = False) -> None:
@@ -81,7 +84,7 @@ def perform(
     """Carry out the runs in their folder. If they are cut short, say how to go on."""
     from somsim.engine.folder import Folder
     from somsim.engine.interrupts import Terminated
-    from somsim.errors import Unwritable
+    from somsim.errors import Halt
     from somsim.views.terminal import say
 
     scenario = experiment.scenario
@@ -89,13 +92,15 @@ def perform(
     try:
         with shown.following(experiment) as listener:
             results = experiment.perform(folder, [listener])
-    except (KeyboardInterrupt, Terminated, Unwritable) as cause:
+    except (KeyboardInterrupt, Terminated, Halt) as cause:
         words = ["somsim", "run", folder.path / "scenario.toml", "--out", folder.path, "--resume"]
         words += [word for plugin in plugins for word in ("--plugin", plugin)]
+        if experiment.cluster:
+            words += ["--scheduler", experiment.cluster.address]
         done = f"{len(folder.outcomes):,} of {len(experiment.runs):,} runs are finished"
         advice = f"{done}. To continue:\n  {shlex.join(map(str, words))}"
-        if isinstance(cause, Unwritable):
-            raise Unwritable(f"{cause}. {advice}") from None
+        if isinstance(cause, Halt):
+            raise Halt(f"{cause}. {advice}") from None
         say(f"Stopped: {advice}", stderr=True)
         sys.exit(cause.code if isinstance(cause, Terminated) else 130)
     shown.write_report(results)

@@ -11,7 +11,7 @@ from somsim.engine.outcome import Outcome, Run, Scores
 from somsim.engine.scenario import Scenario
 from somsim.engine.scoring import metric_columns, score
 from somsim.engine.training import Training
-from somsim.errors import PluginError, SomsimError, Unwritable
+from somsim.errors import Halt, PluginError, SomsimError
 from somsim.network.calibration import with_answers
 from somsim.plugin import Listener, Trial
 from somsim.signals.found import Found
@@ -66,7 +66,7 @@ def attempt(
         score(trial, metrics, into=outcome.scores)
         with blaming(run.distribution):
             outcome.outputs |= run.distribution.outputs(trial)
-    except Unwritable:
+    except Halt:
         raise
     except (SomsimError, PluginError) as error:
         outcome.error = error

@@ -1,7 +1,7 @@
 """Keeping the best of several seeds, by the error on the training rows alone."""
 
 import numbers
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,13 +23,15 @@ class Best(NamedTuple):
     """The quantization error of each try."""
 
 
-def best_seed(scenario: Scenario, tries: int, threads: int | None = None) -> Best:
+def best_seed(
+    scenario: Scenario, tries: int, threads: int | None = None, client: Any = None
+) -> Best:
     """Train a scenario's one run under several seeds. The first try is the run as it is."""
     if not isinstance(tries, numbers.Integral) or not 1 <= tries <= MAX_TRIES:
         raise SomsimError(f"best_of: must be a whole number from 1 to {MAX_TRIES:,}, not {tries!r}")
     if scenario.seed is None:
         scenario = scenario.replace(seed=new_seed())
-    experiment = Experiment(_with_one_holdout(scenario), threads=threads)
+    experiment = Experiment(_with_one_holdout(scenario), None, threads, client)
     if len(experiment.runs) > 1:
         raise SomsimError("best_of: chooses among seeds, so it takes neither repeats nor a sweep")
     experiment.check()

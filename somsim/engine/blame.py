@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from somsim.errors import PluginError, SomsimError, Unwritable, located
+from somsim.errors import Halt, PluginError, SomsimError, located
 from somsim.options import BadOption
 from somsim.plugin.base import Plugin
 
@@ -24,7 +24,7 @@ def under(key: str) -> Iterator[None]:
     """Put the scenario's key in front of a user's mistake."""
     try:
         yield
-    except Unwritable:
+    except Halt:
         raise
     except SomsimError as error:
         raise SomsimError(f"{key}{'.' if isinstance(error, BadOption) else ': '}{error}") from None

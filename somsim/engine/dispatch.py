@@ -3,20 +3,24 @@
 import pickle
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from somsim.engine.attempt import attempt, unscored
+from somsim.engine.blame import blaming
 from somsim.engine.folder import Folder
 from somsim.engine.helper import Helper
 from somsim.engine.jobs import Jobs
 from somsim.engine.loop import Stopped
 from somsim.engine.outcome import Outcome, Run
 from somsim.engine.remote import Answer, Parcel, Task
-from somsim.errors import PluginError, SomsimError
+from somsim.errors import Halt, PluginError, SomsimError
 from somsim.plugin import Listener
+from somsim.signals.source import Source
 
 if TYPE_CHECKING:
+    from somsim.engine.cluster import Cluster
     from somsim.engine.experiment import Experiment
 
 # Every helper holds a copy of the table.
@@ -37,33 +41,51 @@ class Dispatch:
         self._listeners, self._stop = listeners, stop
         self._outcomes = dict(folder.outcomes) if folder else {}
         self._firsts = {run.distribution_label: run for run in reversed(experiment.runs)}
-        self._parcel = lru_cache(2)(self._pack)
+        self._parcel, self._packing = lru_cache(4)(self._pack), threading.Lock()
+        self._room_here = threading.Semaphore(experiment.jobs)
 
     def perform(self) -> list[Outcome]:
-        runs = self._experiment.runs
+        experiment, cluster, runs = (
+            self._experiment,
+            self._experiment.cluster,
+            self._experiment.runs,
+        )
         for listener in self._listeners:
             listener.planned(runs)
             for outcome in self._outcomes.values():
                 listener.finished(outcome)
-        helpers = not any(listener.follows_every_run for listener in self._listeners)
-        jobs = Jobs(self._work, self._experiment.jobs, self._stop, helpers)
+        helpers = not (cluster or any(listener.follows_every_run for listener in self._listeners))
+        count = (experiment.jobs_asked or cluster.jobs) if cluster else experiment.jobs
+        jobs = Jobs(self._work, count, self._stop, helpers)
         jobs.do([run for run in runs if run.number not in self._outcomes])
         return [self._outcomes[run.number] for run in runs]
 
     def _work(self, run: Run, helper: Helper | None) -> bool:
-        helped = self._helped(run, helper) if helper and helper.usable else None
-        outcome = self._outcomes[run.number] = helped or self._here(run)
+        elsewhere = None
+        try:
+            if self._experiment.cluster:
+                elsewhere = self._on_cluster(run, self._experiment.cluster)
+            elif helper and helper.usable:
+                elsewhere = self._helped(run, helper)
+            outcome = elsewhere or self._here(run)
+        except Halt:
+            raise
+        except (SomsimError, PluginError) as error:
+            outcome = self._written(unscored(run, self._experiment.scenario, error), None)
+        self._outcomes[run.number] = outcome
         for listener in self._listeners:
             listener.finished(outcome)
-        return helped is None
+        return elsewhere is None
+
+    def _written(self, outcome: Outcome, source: Source | None) -> Outcome:
+        if self._folder:
+            self._folder.write_run(outcome, source)
+        return outcome
 
     def _here(self, run: Run) -> Outcome:
-        experiment, folder, source = self._experiment, self._folder, None
-        try:
+        experiment, folder = self._experiment, self._folder
+        with self._room_here:
             source = experiment.source(run)
-        except (SomsimError, PluginError) as error:
-            outcome = unscored(run, experiment.scenario, error)
-        else:
             source.use_threads(max(1, experiment.threads // experiment.jobs))
             checkpoints = folder.checkpoints(run) if folder else None
             outcome = attempt(
@@ -75,16 +97,16 @@ class Dispatch:
                 checkpoints,
                 bool(folder),
             )
-        if folder:
-            folder.write_run(outcome, source)
-        return outcome
+            return self._written(outcome, source)
 
     def _helped(self, run: Run, helper: Helper) -> Outcome | None:
-        folder = self._folder
-        try:
-            parcel = self._parcel(run.distribution_label)
-            task = parcel.task(run, bool(folder), folder.path.absolute() if folder else None)
-        except Exception:  # too large, or not to be pickled
+        """A helper writes the files too, since that is much of a short run."""
+        folder, task = self._folder, None
+        # The run is done here instead if it cannot be pickled, as with a class in a function.
+        with suppress(Exception):
+            if parcel := self._packed(run):
+                task = parcel.task(run, bool(folder), folder.path.absolute() if folder else None)
+        if task is None:
             helper.usable = False
             return None
         answer = self._in_slices(run, task, partial(helper.advance, parcel))
@@ -92,12 +114,30 @@ class Dispatch:
             folder.enter(answer.outcome, answer.entry)
         return answer.outcome if answer else None
 
-    def _pack(self, label: str) -> Parcel:
-        run = self._firsts[label]
-        table = self._experiment.source(run).table
-        if table is not None and len(table.values) * len(table.columns) > _HELPERS_VALUES:
-            raise MemoryError
-        return Parcel(self._experiment.scenario, run.distribution, table, pickle.dumps)
+    def _on_cluster(self, run: Run, cluster: "Cluster") -> Outcome | None:
+        with blaming(run.model):
+            if (packed := self._packed(run)) is None:
+                return None
+            parcel, held = packed
+            task = parcel.task(run, bool(self._folder), None)
+            answer = self._in_slices(run, task, partial(cluster.advance, held, self._stop))
+        assert answer and answer.outcome
+        with self._room_here:
+            source = self._experiment.source(run) if self._folder else None
+            return self._written(answer.outcome, source)
+
+    def _packed(self, run: Run) -> Any:
+        with self._packing:
+            return self._parcel(run.distribution_label)
+
+    def _pack(self, label: str) -> Any:
+        experiment, run = self._experiment, self._firsts[label]
+        table = experiment.source(run).table
+        if experiment.cluster:
+            return experiment.cluster.pack(experiment.scenario, run.distribution, table)
+        if table is not None and table.values.size > _HELPERS_VALUES:
+            return None
+        return Parcel(experiment.scenario, run.distribution, table, pickle.dumps)
 
     def _in_slices(
         self, run: Run, task: Task, advance: Callable[[Task], Answer | None]

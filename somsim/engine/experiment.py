@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from typing import TYPE_CHECKING, Any
 
 from somsim.engine import inputs
 from somsim.engine.blame import blaming, under
@@ -22,20 +23,35 @@ from somsim.plugin import Dataset, Listener, Model, Setup
 from somsim.signals.seeds import new_seed
 from somsim.signals.source import Source
 
+if TYPE_CHECKING:
+    from somsim.engine.cluster import Cluster
+
 # Besides one for each name, this many variants of swept distributions stay open.
 _SPARE_VARIANTS = 4
 
 
 class Experiment:
-    """The runs of a scenario. `jobs` of them go at once, and share `threads` between them."""
+    """The runs of a scenario. `jobs` of them go at once, and share `threads` between them.
+
+    With a Dask `client` its workers do the training.
+    """
 
     def __init__(
-        self, scenario: Scenario, jobs: int | None = None, threads: int | None = None
+        self,
+        scenario: Scenario,
+        jobs: int | None = None,
+        threads: int | None = None,
+        client: Any = None,
     ) -> None:
         if jobs is not None and jobs < 1:
             raise SomsimError(f"jobs: must be at least 1, not {jobs}")
         self.threads = thread_count(threads)
-        self._most_jobs = jobs or self.threads
+        self.cluster: Cluster | None = None
+        if client is not None:
+            from somsim.engine import cluster
+
+            self.cluster = cluster.Cluster(client)
+        self.jobs_asked = jobs
         self._schedule(scenario)
         self._distributions = {run.distribution_label: run.distribution for run in self.runs}
         self._opened = lru_cache(len(scenario.distributions) + _SPARE_VARIANTS)(self._open)
@@ -44,7 +60,7 @@ class Experiment:
     def _schedule(self, scenario: Scenario) -> None:
         self.scenario = scenario if scenario.seed is not None else scenario.replace(seed=new_seed())
         self.runs = plan(self.scenario)
-        self.jobs = min(self._most_jobs, len(self.runs))
+        self.jobs = min(self.jobs_asked or self.threads, len(self.runs))
 
     def rescheduled(self, scenario: Scenario) -> "Experiment":
         """Return the runs of another scenario of the same distributions, which stay open."""
@@ -56,6 +72,10 @@ class Experiment:
         distribution = self._distributions[label]
         try:
             with blaming(distribution):
+                if self.cluster and isinstance(distribution, Dataset):
+                    with self.cluster.workers.client.as_current():
+                        table = self.cluster.placed(distribution.read(), len(self.runs))
+                    return distribution.open_table(table, self.threads)
                 return distribution.open(self.scenario.test_signals, self.threads)
         except (SomsimError, PluginError) as error:
             return error

@@ -15,7 +15,7 @@ from somsim.engine.checkpoint import PATIENCE, Checkpoints
 from somsim.engine.outcome import Outcome, Run, rows_of
 from somsim.engine.run_files import safe_name, write_rows
 from somsim.engine.scenario import Scenario
-from somsim.errors import SomsimError, Unwritable
+from somsim.errors import Halt, SomsimError
 from somsim.files import DRAFTS, whole, write_text
 from somsim.signals.source import Source
 
@@ -69,7 +69,7 @@ class Folder:
     def __exit__(self, kind: Any, *_: Any) -> None:
         """List the runs that have ended, and give up the claim."""
         try:
-            with suppress(*[Unwritable] if kind else []):
+            with suppress(*[Halt] if kind else []):
                 self._list_results(now=True)
         finally:
             self._claim.release()

@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any, Self
 
 from somsim.engine.remote import Answer, Parcel, Task, advance
-from somsim.errors import Unwritable
+from somsim.errors import Halt
 
 
 class Helper:
@@ -40,7 +40,7 @@ class Helper:
             answer = pickle.load(self._process.stdout)
         except Exception:
             self.usable, answer = False, None
-        if isinstance(answer, Unwritable):
+        if isinstance(answer, Halt):
             raise answer
         return answer
 
@@ -59,7 +59,7 @@ def _start() -> subprocess.Popen[bytes]:
 def _serve() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a plugin prints must not get among the answers
-    parcel = None
+    parcel: Any = None
     # Whatever goes wrong, the parent does the run itself and reports it.
     with suppress(Exception):
         while True:
@@ -67,7 +67,7 @@ def _serve() -> None:
             parcel = new or parcel
             try:
                 answer: Any = advance(parcel, task)
-            except Unwritable as error:
+            except Halt as error:
                 answer = error
             answers.write(pickle.dumps(answer))
             answers.flush()

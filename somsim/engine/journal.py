@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from somsim.errors import SomsimError, Unwritable
+from somsim.errors import Halt, SomsimError
 from somsim.files import write_text
 
 NAME = "journal.jsonl"
@@ -75,7 +75,7 @@ class Journal:
             with self._path.open("ab") as file:
                 file.write(line.encode())
         except OSError as error:
-            raise Unwritable(f"cannot write {self._path}: {error.strerror}") from None
+            raise Halt(f"cannot write {self._path}: {error.strerror}") from None
 
     def _ends_in_mid_line(self) -> bool:
         with self._path.open("rb") as file:

@@ -1,6 +1,5 @@
 """Runs in another process. They go in slices, each of which ends in a checkpoint or an outcome."""
 
-import pickle
 import threading
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,26 +15,12 @@ from somsim.engine.loop import Stopped
 from somsim.engine.outcome import Outcome, Run
 from somsim.engine.scenario import Scenario
 from somsim.errors import PluginError, SomsimError
-from somsim.plugin import Dataset, Distribution, Table, plugin_files
+from somsim.plugin import Dataset, Distribution, Table
+from somsim.shipping import Dumps, Sealed
 from somsim.signals.source import Source
 
 # Every slice builds its learner anew.
 _SHORTEST_SLICE_SECONDS = 1.0
-
-Dumps = Callable[[Any], bytes]
-
-
-class Sealed:
-    """A pickled value, with the single-file plugins that it takes to unpickle it."""
-
-    def __init__(self, value: Any, dumps: Dumps) -> None:
-        self._content = dumps(value)
-        self._plugins = [p for p in plugin_files.imported() if p.module.encode() in self._content]
-
-    def open(self) -> Any:
-        for plugin in self._plugins:
-            plugin_files.adopt(plugin)
-        return pickle.loads(self._content)
 
 
 class Parcel:
@@ -44,10 +29,17 @@ class Parcel:
     def __init__(
         self, scenario: Scenario, distribution: Distribution, table: Table | None, dumps: Dumps
     ) -> None:
-        shared = scenario.replace(models={}, distributions={}, observers=[])
+        seconds = max(scenario.checkpoint_seconds, _SHORTEST_SLICE_SECONDS)
+        shared = scenario.replace(
+            models={}, distributions={}, observers=[], checkpoint_seconds=seconds
+        )
         self._sealed, self._dumps = Sealed((shared, distribution, table), dumps), dumps
         self._files = {} if table else inputs.of_paths(distribution)
         self._files |= inputs.of_paths(shared)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave out what has been opened, when one worker passes it to another."""
+        return {key: value for key, value in vars(self).items() if key.startswith("_")}
 
     def task(self, run: Run, saving: bool, folder: Path | None) -> "Task":
         sealed = Sealed(replace(run, distribution=None), self._dumps)  # type: ignore[arg-type]
@@ -60,7 +52,7 @@ class Parcel:
     @cached_property
     def sources(self) -> Callable[[int], Source]:
         scenario, distribution, table = self.content
-        if isinstance(distribution, Dataset):
+        if isinstance(distribution, Dataset) and table is not None:
             return distribution.open_table(table, 1)
         return distribution.open(scenario.test_signals, 1)
 
@@ -97,8 +89,7 @@ def advance(parcel: Parcel, task: Task) -> Answer:
         _require_files(task.files)
         with under(f"distributions.{run.distribution_name}"), blaming(distribution):
             source = parcel.sources(run.seed)
-        seconds = max(scenario.checkpoint_seconds, _SHORTEST_SLICE_SECONDS)
-        checkpoints = Checkpoints(task.checkpoint, pause, seconds)
+        checkpoints = Checkpoints(task.checkpoint, pause, scenario.checkpoint_seconds)
         outcome = attempt(run, scenario, source, [], threading.Event(), checkpoints, task.saving)
     except Stopped:
         return Answer(checkpoint=reached[0])

@@ -11,7 +11,7 @@ import pluggy
 from somsim.errors import SomsimError, located, suggestion
 from somsim.plugin import hooks
 from somsim.plugin.base import Plugin
-from somsim.plugin.plugin_files import import_file
+from somsim.shipping import import_file
 
 
 class Offer(NamedTuple):

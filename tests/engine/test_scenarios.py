@@ -26,6 +26,7 @@ from somsim.engine.scenario import parse_setting
         (scenario(models=None), ["models: is required"]),
         (scenario(models={"kind": "kfm"}), ["[models.a]"]),
         (scenario({"kind": "lbg", "units": 500}, WINE), ["models.m.units", "178"]),
+        (scenario(BATCH, WINE | {"path": "absent.npy"}), ["distributions.d", "absent.npy"]),
         (scenario(BATCH, WINE | {"holdout": 0.001}), ["distributions.d", "holdout"]),
     ],
 )

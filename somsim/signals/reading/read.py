@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from math import inf
 from os import PathLike, fsdecode
 from pathlib import Path
@@ -89,6 +90,8 @@ def _open(data: Any, options: TableOptions | None, wanted: Wanted | None) -> "Ta
     """Return the table, if there is nothing to decide about it, or else the plan to read it."""
     if isinstance(data, Table):
         return data if wanted is None else _reordered(data, wanted)
+    if hasattr(type(data), "to_delayed"):
+        return _read_dask(data, options, wanted)
     origin = "the data"
     values: Any = None
     if _is_path(data):
@@ -112,6 +115,16 @@ def _open(data: Any, options: TableOptions | None, wanted: Wanted | None) -> "Ta
     else:
         cells = formats.open_path(data, options) if _is_path(data) else frames.open_frame(data)
     return columns.Plan(cells, options, wanted)
+
+
+def _read_dask(data: Any, options: TableOptions | None, wanted: Wanted | None) -> Table:
+    from somsim.signals.cluster.partitions import read_partitions
+
+    # The options go to the workers, and those of a subclass may hold the data itself.
+    keys = options.model_fields_set & TableOptions.model_fields.keys() if options else ()
+    bare = TableOptions.model_construct(**{key: getattr(options, key) for key in keys})
+    read = partial(_read, options=bare, wanted=wanted, in_memory=True)
+    return read_partitions(data, read, MOST_BYTES)
 
 
 def _is_part_of(wanted: Wanted, names: list[str]) -> bool:

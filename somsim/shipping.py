@@ -1,14 +1,16 @@
-"""Single-file plugins as modules, here and in the processes that runs are sent to."""
+"""Single-file plugins as modules, and sending values that need them to another process."""
 
 import hashlib
 import importlib.util
+import pickle
 import sys
 import tempfile
 import threading
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from types import ModuleType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from somsim.errors import SomsimError
 
@@ -31,11 +33,23 @@ def import_file(file: Path) -> ModuleType:
     return _import(PluginFile(name, str(file), file.read_bytes()), file)
 
 
-def imported() -> list[PluginFile]:
-    return list(_imported.values())
+Dumps = Callable[[Any], bytes]
 
 
-def adopt(plugin: PluginFile) -> None:
+class Sealed:
+    """A pickled value, with the single-file plugins that it takes to unpickle it."""
+
+    def __init__(self, value: Any, dumps: Dumps) -> None:
+        self._content = dumps(value)
+        self._plugins = [p for p in _imported.copy().values() if p.module.encode() in self._content]
+
+    def open(self) -> Any:
+        for plugin in self._plugins:
+            _adopt(plugin)
+        return pickle.loads(self._content)
+
+
+def _adopt(plugin: PluginFile) -> None:
     """Import another process's plugin under the same name, from a copy if need be."""
     with _adopting:
         if _imported.get(plugin.module) != plugin:
