@@ -1,6 +1,7 @@
 """Runs on a Dask cluster: whole on one worker each, or here with their rows on all workers."""
 
 import threading
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -27,6 +28,8 @@ class Cluster:
         self.address = client.scheduler.address
         # Twice the threads, so that a worker never waits for its next run.
         self.jobs = min(2 * self.workers.threads, _MOST_JOBS)
+        self._running: Counter[str | None] = Counter()
+        self._choosing = threading.Lock()
 
     def placed(self, table: Table, runs: int) -> Table:
         """Spread a table over the workers if it is large, or its runs too few to occupy them."""
@@ -48,12 +51,21 @@ class Cluster:
         if table is not None and not isinstance(table.values, np.ndarray):
             table = replace(table, values=np.asarray(table.values), ids=None, carried={})
         parcel = Parcel(scenario, distribution, table, cloudpickle.dumps)
-        return parcel, self.workers.keep(lambda: parcel, everywhere=True)
+        return parcel, self.workers.keep(lambda: parcel)
 
     def advance(self, parcel: Held, stop: threading.Event, task: Task) -> Answer:
         def waiting() -> None:
             if stop.is_set():
                 raise Stopped
 
-        [answer] = self.workers.each(partial(advance, task=task), [parcel], waiting)
+        # Left to itself, Dask would run all on the worker that holds the parcel.
+        threads = self.workers.client.nthreads()
+        with self._choosing:
+            worker = min(threads, key=lambda w: self._running[w] / threads[w], default=None)
+            self._running[worker] += 1
+        try:
+            [answer] = self.workers.each(partial(advance, task=task), [parcel], waiting, worker)
+        finally:
+            with self._choosing:
+                self._running[worker] -= 1
         return answer

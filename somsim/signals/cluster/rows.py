@@ -45,7 +45,7 @@ class ClusterArray:
     @classmethod
     def of(cls, values: Any, workers: Workers) -> "ClusterArray":
         """Spread rows that are in memory or on disk. Only one piece is read at a time."""
-        count, size = len(values), part_size(*values.shape, workers.threads)
+        count, size = len(values), part_size(len(values), values.shape[1], workers.threads)
         cuts = [slice(start, min(start + size, count)) for start in range(0, count, size)]
         pieces = [workers.keep(partial(values.__getitem__, cut)) for cut in cuts]
         return cls(workers, pieces, [cut.stop - cut.start for cut in cuts], values, values)
@@ -112,8 +112,7 @@ class ClusterRows(StreamedRows):
             cut = slice(first, min(first + size, self.count))
             numbers = np.arange(first, cut.stop) if self._chosen is None else self._chosen[cut]
             pieces, places = zip(*values.locate(numbers), strict=True)
-            by_row = (None if c is None else c[numbers] for c in (self._row_weights, self._targets))
-            make = partial(_part, first, places, values.dtype, changes, *by_row)
+            make = partial(_part, first, places, values.dtype, changes, self._beside(numbers))
             parts.append(values.workers.derive(make, pieces))
         return parts
 
@@ -157,18 +156,17 @@ def _part(
     places: Any,
     dtype: Any,
     changes: Sealed,
-    row_weights: Any,
-    targets: Any,
+    beside: tuple[Array | None, Array | None],
     *pieces: Array,
 ) -> Part:
     signals = matrix(_joined(places, dtype, *pieces))
     for change in changes.open():
         signals = change(signals)
-    return first, signals, row_weights, targets
+    return first, signals, *beside
 
 
 def _visit(sealed: Sealed, part: Part) -> Any:
-    (visit, merge), (first, signals, *by_row) = sealed.open(), part
-    block, size = Block(matrix(signals), first, *by_row), leaf_size(signals.shape[1])
+    (visit, merge), (first, signals, row_weights, targets) = sealed.open(), part
+    block, size = Block(matrix(signals), first, row_weights, targets), leaf_size(signals.shape[1])
     results = (visit(block.cut(start, start + size)) for start in range(0, len(block), size))
     return merge_tree(results, merge) if merge else list(results)

@@ -55,8 +55,8 @@ class Workers:
                 raise SomsimError(f"the worker {worker} has {has}. Install version {wanted} there.")
         return max(1, sum(self.client.nthreads().values()))
 
-    def keep(self, value: Callable[[], Any], everywhere: bool = False) -> Held:
-        """Send a value to the next worker in turn, or to all, when it is first needed."""
+    def keep(self, value: Callable[[], Any]) -> Held:
+        """Send a value to the next worker in turn, when it is first needed."""
 
         def send() -> Any:
             for left in reversed(range(_TRIES)):
@@ -64,8 +64,8 @@ class Workers:
                 places = [w for w, n in sorted(self.client.nthreads().items()) for _ in range(n)]
                 # The chosen worker may be dying.
                 with suppress(*[OSError, KeyError, TimeoutError] if left else []):
-                    to = None if everywhere else [places[next(self._turns) % len(places)]]
-                    return self.client.scatter([value()], to, everywhere, hash=False, timeout=2)[0]
+                    place = places[next(self._turns) % len(places)]
+                    return self.client.scatter([value()], [place], hash=False, timeout=2)[0]
             raise AssertionError
 
         return Held(send)
@@ -79,8 +79,9 @@ class Workers:
         function: Callable[[Any], Any],
         inputs: Sequence[Held],
         waiting: Callable[[], None] = lambda: None,
+        worker: str | None = None,
     ) -> Iterator[Any]:
-        """Yield `function` of each input in order, computed where the input is.
+        """Yield `function` of each input in order, computed where the input is or on `worker`.
 
         `waiting` is called now and then, and may raise to give up.
         """
@@ -90,7 +91,7 @@ class Workers:
         place = losses = 0
         while place < len(inputs):
             try:
-                self._submit_missing(function, inputs, futures, place)
+                self._submit_missing(function, inputs, futures, place, worker)
                 while place < len(inputs):
                     result = _result(futures[place], waiting)
                     futures[place], place = None, place + 1
@@ -107,10 +108,17 @@ class Workers:
                     raise
 
     def _submit_missing(
-        self, function: Any, inputs: Sequence[Held], futures: list[Any], first: int
+        self,
+        function: Any,
+        inputs: Sequence[Held],
+        futures: list[Any],
+        first: int,
+        worker: str | None,
     ) -> None:
         places = [p for p in range(first, len(inputs)) if not futures[p] or futures[p].cancelled()]
-        made = self.client.map(function, [inputs[p].future() for p in places], pure=False)
+        preferred = {"workers": [worker], "allow_other_workers": True} if worker else {}
+        held = [inputs[place].future() for place in places]
+        made = self.client.map(function, held, pure=False, **preferred)
         for place, future in zip(places, made, strict=True):
             futures[place] = future
 
