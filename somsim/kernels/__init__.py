@@ -4,5 +4,15 @@ from somsim.arrays import aligned
 from somsim.kernels import codebook, vectors
 from somsim.kernels.codebook import Codebook
 from somsim.kernels.jit import inlined, kernel, subroutine
+from somsim.kernels.wide import prefetch
 
-__all__ = ["Codebook", "aligned", "codebook", "inlined", "kernel", "subroutine", "vectors"]
+__all__ = [
+    "Codebook",
+    "aligned",
+    "codebook",
+    "inlined",
+    "kernel",
+    "prefetch",
+    "subroutine",
+    "vectors",
+]

@@ -33,6 +33,7 @@ from somsim.kernels.vectors import (
     tile_numbers,
     where_less,
 )
+from somsim.kernels.wide import prefetch
 
 _FARTHEST = 2.0**50  # scaled coordinates stop here, so that squared distances stay finite
 # Places in `counts`
@@ -151,6 +152,15 @@ def move(book: Codebook, unit: int, rate: float) -> None:
         tiles[unit // TILE, j, unit % TILE] = weight + np.float32(rate) * step
     if unit_tree.is_usable(book.tree):
         unit_tree.follow(book.tree, tiles, np.intp(unit))
+
+
+@inlined
+def expect(book: Codebook, unit: int) -> None:
+    """Start to fetch a unit that will soon be moved. It changes nothing but the time."""
+    at = unit // TILE * book.tiles.shape[1] * TILE
+    prefetch(book.tiles, at)
+    prefetch(book.tiles, at + TILE)
+    prefetch(book.tree.slot_of, unit)
 
 
 @inlined

@@ -25,6 +25,7 @@ from somsim.kernels.vectors import (
     tile_numbers,
     where_less,
 )
+from somsim.kernels.wide import prefetch
 
 _FILL = 13  # units in a new leaf; the other lanes wait for insertions
 _LEVELS = 8
@@ -77,6 +78,8 @@ def search(tree: UnitTree, signal: Array, two: bool) -> tuple[Any, Any, Any, Any
         node = shape[level] + index
         low = (inner + node) * dim * TILE
         high = node * dim * TILE if level < depth else low
+        if level == depth:
+            prefetch(tree.unit_at, index * TILE)
         left = splat_tile(0)
         for j in range(dim):
             x = splat_tile(signal[0, j])

@@ -130,7 +130,7 @@ def index(builder: Any, data: Any, at: Any) -> Any:
     return builder.load(builder.gep(data, [at]))
 
 
-@primitive(types.void, FLOATS, types.intp)
+@primitive(types.void, (*FLOATS, types.int32), types.intp)
 def prefetch(builder: Any, data: Any, index: Any) -> None:
     """prefetch(array, index): start to bring an entry into the cache. Any index is safe."""
     address = builder.bitcast(builder.gep(data, [index]), cgutils.voidptr_t)

@@ -33,15 +33,15 @@ def split(book: Codebook, cells: Cells, counters: Counters) -> tuple[int, int, i
     """
     simplices, edges, spans, _ = cells
     q = ranking.leader(counters.resources)
-    longest, length, degree = first(edges, q), -1.0, 0
+    longest, length = first(edges, q), -1.0
     corner = longest
     while corner >= 0:
         this = codebook.squared_distance(book, q, neighbour(edges, corner))
         if this > length:
             longest, length = corner, this
-        corner, degree = after(edges, corner), degree + 1
+        corner = after(edges, corner)
     f = neighbour(edges, longest)
-    if groups.room(edges) <= degree or groups.room(simplices) < groups.shared(simplices, q, f):
+    if groups.room(edges) <= edges.degree[q] or groups.room(simplices) < simplices.degree[q]:
         return -1, q, f
 
     # Each simplex on the edge becomes two: one with r in place of f, one with r in place of q.
@@ -68,7 +68,7 @@ def split(book: Codebook, cells: Cells, counters: Counters) -> tuple[int, int, i
     while corner >= 0:
         unit = neighbour(edges, corner)
         ratio = _span(book, edges, unit) / spans[unit] if spans[unit] else 0.5
-        share = max(0.0, 1 - ratio ** (simplices.width - 1.0))
+        share = max(0.0, 1 - ratio ** (simplices.width - 1))
         given = share * ranking.value(counters.resources, unit)
         ranking.add(counters.resources, unit, -given)
         resource, count = resource + given, count + share * counters.others[unit]
@@ -87,7 +87,7 @@ def prune(book: Codebook, cells: Cells, counters: Counters, threshold: float, mo
     mean_count = mean_volume = 0.0
     longest = measure_spans(book, edges, volumes)
     for unit in range(end):
-        volumes[unit] = (volumes[unit] / longest) ** (simplices.width - 1.0)
+        volumes[unit] = (volumes[unit] / longest) ** (simplices.width - 1)
         mean_count += counts[unit] / size
         mean_volume += volumes[unit] / size
     for unit in range(end):
@@ -108,33 +108,42 @@ def prune(book: Codebook, cells: Cells, counters: Counters, threshold: float, mo
 @subroutine
 def measure_spans(book: Codebook, edges: Groups, spans: Array) -> float:
     """Write each unit's mean edge length, or 0 if it was removed. Return the longest."""
+    for unit in range(codebook.end(book)):
+        spans[unit] = 0.0
+    # Edge by edge, since walking every unit's list would wait for memory at each step.
+    for corner in range(0, len(edges.unit), 2):
+        a, b = groups.member(edges, corner), neighbour(edges, corner)
+        if a >= 0:
+            length = np.sqrt(codebook.squared_distance(book, a, b))
+            spans[a] += length
+            spans[b] += length
     longest = 0.0
     for unit in range(codebook.end(book)):
-        spans[unit] = _span(book, edges, unit)
+        spans[unit] /= max(edges.degree[unit], 1)
         longest = max(longest, spans[unit])
     return longest
 
 
 @subroutine
 def _span(book: Codebook, edges: Groups, unit: int) -> float:
-    total, count, corner = 0.0, 0, first(edges, unit)
+    total, corner = 0.0, first(edges, unit)
     while corner >= 0:
         total += np.sqrt(codebook.squared_distance(book, unit, neighbour(edges, corner)))
-        corner, count = after(edges, corner), count + 1
-    return total / count if count else 0.0
+        corner = after(edges, corner)
+    return total / edges.degree[unit]
 
 
 @subroutine
 def _toll(cells: Cells, unit: int) -> int:
     """Count the units that would go with this one's simplices: 0 if that is not allowed."""
     simplices, edges, marks, _ = cells
-    own = groups.shared(simplices, unit, unit)
+    own = simplices.degree[unit]
     if own == 0 or own == groups.count(simplices):
         return 0
     toll, corner = 1, first(edges, unit)
     while corner >= 0:
         other = neighbour(edges, corner)
-        if groups.shared(simplices, other, unit) == groups.shared(simplices, other, other):
+        if groups.shared(simplices, other, unit) == simplices.degree[other]:
             if marks[other] >= 0:
                 return 0
             toll += 1

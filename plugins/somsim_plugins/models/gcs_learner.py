@@ -60,10 +60,11 @@ def _learn(
                 winner, error = codebook.nearest(book, signals[t])
             else:
                 winner, error = readout.learn(outputs, book, cells.spans, signals, t)
+            ranking.expect(counters.resources, winner)
+            adapt(book, cells.edges, pace, winner, mass)
             count = mass * counters.gain[0]
             counters.others[winner] += count
             ranking.add(counters.resources, winner, count * error if rule.by_error else count)
-            adapt(book, cells.edges, pace, winner, mass)
             decay(counters, pace, codebook.size(book))
 
         place = place + 1 if place + 1 < pace.interval else 0

@@ -63,10 +63,11 @@ def _learn(
         mass = mass_of(signals, masses, t)
         if mass > 0:
             winner, error, second, second_error = codebook.nearest_two(book, signals[t])
+            ranking.expect(errors, winner)
+            adapt(book, edges, pace, winner, mass)
             ranking.add(errors, winner, mass * gain[0] * error)
             if rule.utility:
                 ranking.add(uselessness, winner, mass * gain[0] * (error - second_error))
-            adapt(book, edges, pace, winner, mass)
             _rewire(book, edges, counters, winner, second, rule.max_age)
             decay(counters, pace, codebook.size(book))
     return len(signals)
@@ -112,7 +113,7 @@ def _retire(book: Codebook, edges: Groups, counters: Counters, ratio: float) -> 
     errors, uselessness, _ = counters
     unit = ranking.leader(uselessness)
     largest = ranking.largest(errors)
-    others_joined = groups.count(edges) > groups.shared(edges, unit, unit)
+    others_joined = groups.count(edges) > edges.degree[unit]
     if largest > -ratio * ranking.value(uselessness, unit) and others_joined:
         while first(edges, unit) >= 0:
             _cut(book, edges, counters, first(edges, unit))

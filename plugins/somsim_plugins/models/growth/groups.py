@@ -23,6 +23,8 @@ class Groups(NamedTuple):
     width: int
     first: Array
     """Each unit's first corner, or -1."""
+    degree: Array
+    """How many groups each unit is in."""
     unit: Array
     """Each corner's unit, or -1 in a group that is not in use."""
     after: Array
@@ -41,8 +43,9 @@ class Groups(NamedTuple):
         for member in np.unique(unit):
             own = np.flatnonzero(unit == member)
             first[member], after[own[:-1]], before[own[1:]] = own[0], own[1:], own[:-1]
+        degree = np.bincount(unit, minlength=units).astype(np.int32)
         zeros = np.zeros(count + 1, np.int32)
-        return cls(width, first, unit, after, before, zeros[1:].copy(), zeros).with_room()
+        return cls(width, first, degree, unit, after, before, zeros[1:].copy(), zeros).with_room()
 
     @property
     def members(self) -> Array:
@@ -66,7 +69,7 @@ class Groups(NamedTuple):
         spare[0] += more
         spare[1 + unused : 1 + unused + more] = np.arange(count + more - 1, count - 1, -1)
         age = np.append(self.age, blank[:more])
-        return Groups(self.width, self.first, unit, after, before, age, spare)
+        return Groups(self.width, self.first, self.degree, unit, after, before, age, spare)
 
 
 @inlined
@@ -94,6 +97,7 @@ def attach(groups: Groups, corner: int, unit: int) -> None:
     head = groups.first[unit]
     groups.unit[corner], groups.after[corner], groups.before[corner] = unit, head, -1
     groups.first[unit] = corner
+    groups.degree[unit] += 1
     if head >= 0:
         groups.before[head] = corner
 
@@ -108,6 +112,7 @@ def detach(groups: Groups, corner: int) -> None:
         groups.first[groups.unit[corner]] = after
     if after >= 0:
         groups.before[after] = before
+    groups.degree[groups.unit[corner]] -= 1
     groups.unit[corner] = -1
 
 

@@ -5,11 +5,11 @@ from abc import abstractmethod
 
 import numpy as np
 
-from somsim.kernels import Codebook
+from somsim.kernels import Codebook, aligned
 from somsim.plugin import Array, Block, Layout, OnlineLearner, Setup, Undefined
 from somsim_plugins.models.growth.groups import Groups
 from somsim_plugins.models.growth.options import Growing
-from somsim_plugins.models.growth.pace import Counters, Pace
+from somsim_plugins.models.growth.pace import TRAIL, Counters, Pace
 
 # Growth gives up after this many times the insertions that it would need without removals.
 _PATIENCE = 5
@@ -32,6 +32,7 @@ class GrowingLearner(OnlineLearner):
             options.winner_rate,
             options.neighbour_rate,
             *((0.0005, 0.05) if options.decay is None else (options.decay, np.inf)),
+            aligned((options.units if options.units > 8192 else 0, TRAIL, 2)).view(np.int32),
         )
         self.seen, self.next_check = 0, options.interval
         self.length = options.signals or (options.units - self.size + 1) * options.interval

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from somsim.kernels import Codebook, codebook, inlined
+from somsim.kernels import Codebook, codebook, inlined, prefetch
 from somsim.plugin import Array
 from somsim_plugins.models.growth import groups
 from somsim_plugins.models.growth.groups import Groups
 
 _RESCALE = 2.0**64
+TRAIL = 8
 
 
 class Pace(NamedTuple):
@@ -20,6 +21,9 @@ class Pace(NamedTuple):
     decay: float
     decay_times_units: float
     """The decay is at most this over the number of units."""
+    trails: Array
+    """(units, TRAIL, 2): the corners and neighbours met on the last walk round each unit. They
+    only say what to fetch from memory. A network that fits in the cache has none."""
 
 
 class Counters(NamedTuple):
@@ -46,11 +50,23 @@ def adapt(book: Codebook, edges: Groups, pace: Pace, winner: int, mass: float) -
     rate, neighbour_rate = pace.winner_rate, pace.neighbour_rate
     if mass != 1:
         rate, neighbour_rate = 1 - (1 - rate) ** mass, 1 - (1 - neighbour_rate) ** mass
+    trails, corner = pace.trails, groups.first(edges, winner)
+    if len(trails):
+        # A walk along a list waits for memory at every step, so ask for all of it at once.
+        codebook.expect(book, winner)
+        for step in range(TRAIL):
+            prefetch(edges.after, trails[winner, step, 0])
+            prefetch(edges.unit, trails[winner, step, 0])
+            prefetch(edges.age, trails[winner, step, 0] >> 1)
+            codebook.expect(book, trails[winner, step, 1])
     codebook.move(book, winner, rate)
-    corner = groups.first(edges, winner)
+    step = 0
     while corner >= 0:
-        codebook.move(book, groups.neighbour(edges, corner), neighbour_rate)
-        corner = groups.after(edges, corner)
+        unit = groups.neighbour(edges, corner)
+        codebook.move(book, unit, neighbour_rate)
+        if len(trails) and step < TRAIL:
+            trails[winner, step, 0], trails[winner, step, 1] = corner, unit
+        corner, step = groups.after(edges, corner), step + 1
 
 
 @inlined

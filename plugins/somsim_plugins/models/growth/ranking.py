@@ -5,7 +5,7 @@ The second half of the array holds the values, and place i holds the larger of 2
 
 import numpy as np
 
-from somsim.kernels import inlined, subroutine
+from somsim.kernels import inlined, prefetch, subroutine
 from somsim.plugin import Array
 
 ABSENT = -np.inf
@@ -28,6 +28,13 @@ def value(places: Array, unit: int) -> float:
 @inlined
 def largest(places: Array) -> float:
     return places[1]
+
+
+@inlined
+def expect(places: Array, unit: int) -> None:
+    """Start to fetch the places that a change of this unit's value is likely to reach."""
+    for level in range(3):
+        prefetch(places, (len(places) // 2 + unit) >> level)
 
 
 @subroutine
