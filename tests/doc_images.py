@@ -55,7 +55,7 @@ def dashboard():
     scenario = SCENARIOS / "unfold.toml"
     with (
         tempfile.TemporaryDirectory() as folder,
-        Terminal("run", scenario, "--watch", columns=120, lines=28, cwd=folder) as terminal,
+        Terminal("run", scenario, "--watch", columns=120, lines=24, cwd=folder) as terminal,
     ):
         terminal.until(lambda text: re.search(r" 9\d%.*\n.*to results", text))
         return photograph(terminal.screen)
@@ -72,14 +72,14 @@ def wine():
     return Picture([panel for picture in pictures for panel in picture.panels], [])
 
 
-def keep(image, name, width):
+def keep(image, name, width, colours=48):
     image = image.convert("RGB").resize((width, width * image.height // image.width), Image.LANCZOS)
-    image.quantize(96, Image.Quantize.FASTOCTREE).save(IMAGES / f"{name}.png", optimize=True)
+    image.quantize(colours, Image.Quantize.FASTOCTREE).save(IMAGES / f"{name}.png", optimize=True)
 
 
 if __name__ == "__main__":
     IMAGES.mkdir(exist_ok=True)
     for paper in ("fritzke", "andrew"):
         keep(drawn(somsim.run(SCENARIOS / f"{paper}.toml").picture()), paper, 1100)
-    keep(drawn(wine()), "wine", 1400)
+    keep(drawn(wine()), "wine", 1400, 256)
     keep(dashboard(), "dashboard", 1400)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from somsim.cli.arguments import Json, Out, Plugins, Scheduler, Settings
-from somsim.cli.shown import Dashboard, Report, Shown, Watch
+from somsim.cli.shown import REPORT, Dashboard, Report, Shown, Watch
 
 if TYPE_CHECKING:
     from somsim.engine.experiment import Experiment
@@ -120,6 +120,8 @@ def show(results: "Results", as_json: bool) -> None:
     for part in ranking(results, terminal.width) if results.swept else summary(results):
         terminal.print(part)
     say(f"\nResults are in {results.folder}", stderr=as_json)
+    if results.folder and (results.folder / REPORT).exists():
+        say(f"Pictures: {results.folder / REPORT}", stderr=as_json)
     for failure in results.failure_lines():
         say(f"Error: {failure}", stderr=True)
     if results.failures:

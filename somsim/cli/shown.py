@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from somsim.engine.results import Results
     from somsim.plugin import Listener
 
+REPORT = "report.html"
+
 Dashboard = Annotated[bool, Option(help="On a terminal, draw the networks as they learn.")]
 Watch = Annotated[
     bool, Option("--watch", help="First show the training at a pace for the eye, with keys.")
@@ -48,7 +50,7 @@ class Shown(NamedTuple):
         if not self.report or results.folder is None:
             return
         try:
-            results.report(results.folder / "report.html")
+            results.report(results.folder / REPORT)
         except Exception as error:
             from somsim.views.terminal import say
 

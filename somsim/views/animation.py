@@ -19,7 +19,7 @@ from somsim.views.pictures.net import Viewport
 from somsim.views.pictures.picture import Picture, checked_suffix
 from somsim.views.selection import chosen_runs
 
-MOST_RUNS, MOST_FRAMES = 12, 600
+MOST_RUNS, MOST_FRAMES, MOST_BYTES = 12, 600, 2e9
 _DOTS = 1500
 _MILLISECONDS, _LAST_MILLISECONDS = 100, 2000
 
@@ -47,6 +47,9 @@ def animate(
     while not lockstep.finished:
         lockstep.advance(1 / (frames - 1))
         film.append(lockstep.snapshots)
+        size = sum(snapshot.subject.net.scaled_weights.nbytes for snapshot in film[-1])
+        if size * max(frames, len(film)) > MOST_BYTES:
+            raise SomsimError(f"the networks of {frames} frames would pass 2 GB. Ask for fewer.")
     for error in lockstep.errors.values():
         raise error
     # A growing network may take longer than it foresaw, and so have more frames.

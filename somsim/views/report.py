@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -12,9 +13,9 @@ from somsim.errors import Undefined
 from somsim.files import write_text
 from somsim.network.network import Network
 from somsim.views import summary
-from somsim.views.painters.page import escaped, fragment, gallery
+from somsim.views.painters.page import embedded, escaped, fragment, gallery
 from somsim.views.pictures import charts, maps
-from somsim.views.pictures.kinds import side_by_side
+from somsim.views.pictures.kinds import Maker, side_by_side
 from somsim.views.pictures.net import net_picture
 from somsim.views.pictures.picture import Picture
 from somsim.views.selection import Selection, representative
@@ -24,13 +25,14 @@ MOST_LINES, MOST_MAPS = 500, 6
 _LINES_IN_SIGHT = 16
 _DOTS, _PLANES = 2000, 60
 _COUNTED_ROWS = 20_000
-_SCENARIO_LETTERS = 50_000
+_SCENARIO_LETTERS, _OUTPUT_BYTES = 50_000, 200_000
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 
 def write_report(results: Results, path: Path) -> None:
     selection = Selection(results)
-    body = [*_overview(results, selection), *_details(selection), *_scenario(results)]
+    body = [*_overview(results, selection), *_outputs(results, selection)]
+    body += [*_details(selection), *_scenario(results)]
     write_text(
         path,
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
@@ -115,6 +117,22 @@ def _cell(cell: Cell) -> str:
     return f"<td{style}>{mean}{f' <small>{spread}</small>' * bool(spread)}</td>"
 
 
+def _outputs(results: Results, selection: Selection) -> Iterator[str]:
+    """Show the small pictures that plugins have written, such as a decoded one."""
+    figures = []
+    for pairing in selection.leading(MOST_MAPS)[0]:
+        if results.folder and (network := representative(pairing).path):
+            files = sorted((results.folder / network).parent.glob("outputs/*.png"))
+            figures += [
+                f"<figure><figcaption>{escaped(f'{selection.title(pairing)}: {file.name}')}"
+                f'</figcaption><img alt="" src="{embedded(file.read_bytes())}"></figure>'
+                for file in files[:2]
+                if file.stat().st_size <= _OUTPUT_BYTES
+            ]
+    if figures:
+        yield f'<h2>Outputs</h2><div class="gallery" style="--least:260px">{"".join(figures)}</div>'
+
+
 def _details(selection: Selection) -> Iterator[str]:
     """A net over generated signals in the plane says it all. Other data gets maps too."""
     leading, notes = selection.leading(MOST_MAPS)
@@ -128,7 +146,6 @@ def _details(selection: Selection) -> Iterator[str]:
         sections.append(
             f"<details{' open' * (not sections)}><summary>{escaped(outcome.run)}</summary>"
             + gallery(*(whole := _maps(subject, True)), across=len(whole))
-            + _paragraph(_HOW_TO_READ)
             + "<h3>Component planes</h3>"
             + _paragraph("Each unit's weight in one column, in that column's own units.")
             + f"{gallery(planes)}</details>"
@@ -142,19 +159,22 @@ def _details(selection: Selection) -> Iterator[str]:
         yield "<h2>Across repeats</h2>" + gallery(strips, across=max(3, len(selection.metrics)))
 
 
-_HOW_TO_READ = (
-    "Every map has a cell for each unit, in the same place. Dark ridges in the U-matrix part "
-    "units whose weights differ much. Hits are the rows that a unit wins; grey cells have none."
-)
-
-
 def _maps(subject: Subject, clusters: bool) -> list[Picture]:
-    """Return the maps that this network has."""
+    """Return the maps that this network has, with hints for those who have not met them."""
+    net = subject.net
+    hints: dict[Maker, list[str]] = {
+        maps.u_matrix_picture: ["In the U-matrix, dark ridges part units that differ much."],
+        partial(maps.hits_picture, counted=_COUNTED_ROWS): ["Hits are the rows that a unit wins."],
+        maps.labels_picture: ["A unit's label is the commonest among its rows."],
+    }
+    # Without edges each unit is a cluster of its own, unless a number was asked for.
+    if clusters and (len(net.edges) or net.clusters().max() + 1 < net.layout.size):
+        hints[maps.clusters_picture] = []
     pictures = []
-    makers = [maps.u_matrix_picture, lambda s: maps.hits_picture(s, _COUNTED_ROWS)]
-    for maker in [*makers, maps.labels_picture, *[maps.clusters_picture] * clusters]:
+    for maker, hint in hints.items():
         with suppress(Undefined):
             pictures.append(maker(subject))
+            pictures[-1].notes += hint
     return pictures
 
 

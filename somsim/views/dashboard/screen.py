@@ -152,7 +152,7 @@ class Screen:
 
 def arranged(count: int, charts: bool, width: int, height: int) -> Plan | None:
     """Return the plan with the largest pictures. A small window loses charts, then tiles."""
-    below, aside = max(_LEAST_CHART[1], height // 4), max(_LEAST_CHART[0], width // 4)
+    below, aside = max(_LEAST_CHART[1], height // 4), max(_LEAST_CHART[0], 3 * width // 10)
     best, largest = None, 0.0
     for chart_width, chart_height in [(0, below), (aside, 0)] if charts else [(0, 0)]:
         for across in range(1, count + 1):

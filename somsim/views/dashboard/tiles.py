@@ -146,8 +146,9 @@ def chart(
     scale = [text(margin, can, (f"{labels.get(n, ''):>8}{upright}", "dim")) for n in range(rows)]
     end = f" {abbreviated(panel.x.high)} signals" * bool(labels)
     floor = text(width, can, (f"{corner:>{margin}}{end.rjust(across, level)}", "dim"))
+    heading = fitting(width, [(f" {column}", ""), *latest])
     return [
-        text(width, can, *fitting(width, [(f" {column}", ""), *latest])),
+        text(width, can, *(heading if len(heading) > len(latest) else heading[:1])),
         *beside(scale, paint(panel, across, rows, can), blank(1, rows)),
         *[floor] * floored,
     ]

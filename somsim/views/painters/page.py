@@ -30,6 +30,10 @@ def escaped(text: object) -> str:
     return html.escape(printable(text))
 
 
+def embedded(png: bytes) -> str:
+    return f"data:image/png;base64,{base64.b64encode(png).decode()}"
+
+
 def fragment(content: str) -> str:
     """Wrap HTML with the styles that it needs, which touch nothing outside it."""
     styles = files(__package__).joinpath("page.css").read_text("utf-8")
@@ -131,7 +135,7 @@ def _image(cells: Cells, levels: Array, panel: Panel) -> str:
     width, height = np.multiply(panel.size, _STEPS)
     return (
         f'<image width="{width:.0f}" height="{height:.0f}" preserveAspectRatio="none" '
-        f'href="data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"/>'
+        f'href="{embedded(file.getvalue())}"/>'
     )
 
 

@@ -88,9 +88,10 @@ class Viewport(NamedTuple):
             units, edges = units[:: -(-len(units) // DOTS)], edges[:0]
             notes = [f"Of {net.layout.size:,} units {len(units):,} are drawn, without edges."]
         marks, legend = _signals(self.plane.place(sample.signals), sample.labels)
-        # The more units, the finer they are drawn. Without edges they must stand out alone.
-        room = len(units) ** -0.5
-        width, size = np.clip([7 * room, (30 if len(edges) else 50) * room], (0.2, 0.8), (0.9, 6))
+        # The more there is, the finer it is drawn. Without edges, units must stand out alone.
+        ink = np.linalg.norm(np.diff(edges, axis=1) / (np.ptp(self.seen, axis=0) + 1e-300), axis=2)
+        width = float(np.clip(3 / (ink.sum() + 1) ** 0.5, 0.2, 0.9))
+        size = float(np.clip((30 if len(edges) else 50) / len(units) ** 0.5, 0.8, 6))
         marks += [Lines(edges, EDGE, width, 0.85), Dots(units, INK if legend else UNIT, size)]
         x, y = (Axis.around(self.seen[:, n], self.plane.names[n]) for n in (0, 1))
         panel = Panel(_title(net), marks, x, y, legend=legend)
