@@ -7,7 +7,7 @@ from somsim.kernels.cells import cells_for, look_up
 from somsim.kernels.frame import frame
 from somsim.kernels.projection import projection
 from somsim.kernels.pruning import prune_and_sweep
-from somsim.kernels.sweep import make_room, sweep
+from somsim.kernels.sweep import room_for, sweep
 
 SHAPES = ["clusters", "sheet", "decimals", "duplicates", "skewed", "mirrored", "outliers"]
 PLACINGS = [(0, 1), (1e9, 1), (-3e4, 1e-2), (0, 1e-30), (0, 1e30), (1e30, 1e25)]
@@ -56,7 +56,7 @@ def awkward(seed, rows, units, dim, shape="clusters", placing=(0, 1), gaps=0.0, 
 
 def swept(signals, weights, units, errors):
     made, rows = frame(weights), np.arange(len(signals))
-    room = make_room(*weights.shape)
+    room = room_for(*weights.shape)
     sweep(signals, rows, made, made.everyone, len(weights), room, units, errors)
     return rows
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from somsim.arrays import Array
 from somsim.kernels.jit import inlined, subroutine
-from somsim.kernels.vectors import maximum, minimum, multiply_add, store
+from somsim.kernels.vectors import maximum, minimum, multiply_add, store, where_less
 from somsim.kernels.wide import (
     BATCH,
     OCTET,
@@ -15,6 +15,7 @@ from somsim.kernels.wide import (
     index,
     load_batch,
     load_octet,
+    not_above,
     splat_batch,
     splat_entry,
     splat_octet,
@@ -112,8 +113,24 @@ def second_lowest(scores: Array, count: int) -> Any:
 
 @subroutine
 def squared_norms(batch: Array, dim: int) -> Any:
-    norms = splat_batch(0.0)
+    even = odd = splat_batch(0.0)
+    for pair in range(dim // 2):
+        x, y = load_batch(batch, 2 * pair * BATCH), load_batch(batch, (2 * pair + 1) * BATCH)
+        even, odd = multiply_add(x, x, even), multiply_add(y, y, odd)
+    if dim & 1:
+        x = load_batch(batch, (dim - 1) * BATCH)
+        even = multiply_add(x, x, even)
+    return even + odd
+
+
+@subroutine
+def open_gaps(batch: Array, dim: int) -> int:
+    """Put 0 in each gap, and after the values a 1 for each that is there. Tell who has any."""
+    zero, one, present = splat_batch(0.0), splat_batch(1.0), splat_batch(0.0)
     for j in range(dim):
         x = load_batch(batch, j * BATCH)
-        norms = multiply_add(x, x, norms)
-    return norms
+        there = where_less(zero - one, x * x, one, zero)
+        store(batch, j * BATCH, where_less(zero, there, x, zero))
+        store(batch, (dim + j) * BATCH, there)
+        present = present + there
+    return not_above(one, present)

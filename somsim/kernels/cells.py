@@ -5,11 +5,12 @@ its side. A list holds blocks of eight units, coordinate by coordinate and then 
 a signal meets them all in a few float64 vector operations.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from somsim.arrays import Array, aligned
+from somsim.arrays import Array, matrix
 from somsim.kernels.jit import inlined, kernel, subroutine
 from somsim.kernels.vectors import absolute, minimum, where_less
 from somsim.kernels.wide import (
@@ -23,6 +24,7 @@ from somsim.kernels.wide import (
     prefetch,
     splat_octet,
 )
+from somsim.kernels.workspace import borrowed
 
 MOST_COLUMNS = 3
 # Longer lists, such as that for signals outside the grid, serve only a few signals. The others
@@ -49,29 +51,51 @@ class Cells(NamedTuple):
 
 
 def cells_for(signals: Array, weights: Array, cells: int) -> Cells | None:
-    """Lay about so many cells over these signals and units, unless their size is extreme."""
-    sample = np.vstack([table[:: 1 + len(table) // _SAMPLE] for table in (signals, weights)])
-    columns = sample.T.copy()
-    low, high = np.fmin.reduce(columns, axis=1), np.fmax.reduce(columns, axis=1)
-    if max(high.max(), -low.min()) > 1e100 or (high - low).max() < 1e-100:
-        return None
-    extents = np.maximum(high - low, (high - low).max() / 4096) * 1.1
-    step = float(extents.prod() / cells) ** (1 / len(low))
-    sides = np.ceil(extents / step).astype(int)
-    levels = int(sides.max() - 1).bit_length()
-    table = np.zeros(
-        ((sides - 1 >> np.arange(levels + 1)[:, None]) + 1).prod(axis=1).sum(), np.int64
-    )
+    """Lay about so many cells over these signals and units, unless their size is extreme.
 
-    blocks, block = -(-len(weights) // OCTET), (len(low) + 1) * OCTET
-    lists = aligned(
-        (1 + 3 * len(table) + 3 * (levels + 1) * blocks, block), float, np.empty
-    ).ravel()
-    numbers = np.arange(blocks * OCTET).clip(max=len(weights) - 1)
-    everyone = np.column_stack([weights[numbers], numbers]).reshape(blocks, OCTET, -1)
-    lists[block : block * (1 + blocks)] = everyone.swapaxes(1, 2).ravel()
-    lists[0], table[-1] = block * (1 + blocks), block << _BITS | blocks
-    return Cells(tuple((low + high - sides * step) / 2), tuple(sides), step, table, lists)
+    The grid takes over the memory of the thread's last one.
+    """
+    dim, blocks = signals.shape[1], -(-len(weights) // OCTET)
+    ends = np.array([[np.inf] * dim, [-np.inf] * dim])
+    _widen(ends, signals)
+    _widen(ends, matrix(weights))
+    lows, highs = ends.tolist()
+    extents = [high - low for low, high in zip(lows, highs, strict=True)]
+    if max(*highs, -min(lows)) > 1e100 or max(extents) < 1e-100:
+        return None
+    shares = [max(extent / max(extents), 1 / 4096) for extent in extents]
+    step = (math.prod(shares) / cells) ** (1 / dim)
+    sides = tuple(math.ceil(share / step) for share in shares)
+    step *= 1.1 * max(extents)
+    corner = tuple(
+        (low + high - side * step) / 2 for low, high, side in zip(lows, highs, sides, strict=True)
+    )
+    levels = (max(sides) - 1).bit_length() + 1
+    size = sum(math.prod((side - 1 >> level) + 1 for side in sides) for level in range(levels))
+    lists = borrowed("cell lists", (1 + 3 * size + 3 * levels * blocks) * (dim + 1) * OCTET, float)
+    return Cells(corner, sides, step, np.zeros(size, np.int64), lists)
+
+
+@kernel(allocates=False)
+def _widen(ends: Array, table: Array) -> None:
+    for row in range(0, len(table), 1 + len(table) // _SAMPLE):
+        for j in range(table.shape[1]):
+            if table[row, j] < ends[0, j]:
+                ends[0, j] = table[row, j]
+            if table[row, j] > ends[1, j]:
+                ends[1, j] = table[row, j]
+
+
+@inlined
+def _list_everyone(cells: Cells, weights: Array) -> None:
+    dim, blocks = len(cells.low), (len(weights) + OCTET - 1) // OCTET
+    block = (dim + 1) * OCTET
+    for place in range(blocks * OCTET):
+        unit, at = min(place, len(weights) - 1), (1 + (place >> 3)) * block + (place & 7)
+        for j in range(dim):
+            cells.lists[at + j * OCTET] = weights[unit, j]
+        cells.lists[at + dim * OCTET] = unit
+    cells.lists[0], cells.table[-1] = (1 + blocks) * block, block << _BITS | blocks
 
 
 @inlined
@@ -182,6 +206,8 @@ def look_up(
 ) -> int:
     """Find the winners that the grid can. List the other rows in `left`, and count them."""
     dim, count, lists, rows = len(cells.low), 0, units[0], len(signals)
+    if not cells.table[-1]:
+        _list_everyone(cells, weights)
     for row in range(rows):
         cell, stride, inside = 0, 1, True
         for j in range(dim):

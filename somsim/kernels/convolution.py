@@ -18,7 +18,7 @@ def convolve(values: Array, axis: int, first: int, taps: Array, wraps: bool) -> 
     size = values.shape[axis] * inner
     before, after = (-first * inner, (first + len(taps)) * inner) if wraps else (0, 0)
     line, out = np.zeros(before + size + after + 2 * _CHUNK), np.empty(values.size + _CHUNK)
-    lines = np.require(values, np.float64, ["C", "W"]).reshape(-1, size)
+    lines = np.ascontiguousarray(values, np.float64).reshape(-1, size)
     _convolve(lines, inner, first, taps, before, after, line, out)
     return out[: values.size].reshape(values.shape)
 

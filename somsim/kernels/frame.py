@@ -1,12 +1,13 @@
 """The frame in which float32 can stand in for float64: centred on a codebook, and rescaled."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from somsim.arrays import Array
 from somsim.kernels.batches import GROUP
-from somsim.kernels.jit import kernel
+from somsim.kernels.jit import kernel, subroutine
 
 ROUNDING = 2.0**-24
 UNDERFLOW = 2.0**-100
@@ -25,32 +26,48 @@ class Frame(NamedTuple):
     norms: Array
     """(2, units): |w|^2, and zeros for a signal with gaps."""
     radius: float
-    """The largest |w|."""
+    """The largest |w|. It is huge or NaN if the weights have no such frame."""
     everyone: Array
     """The list of all units, filled up to whole groups."""
 
 
 def frame(weights: Array) -> Frame:
     units, dim = weights.shape
-    centre, norms = np.empty(dim), np.zeros((2, units), np.float32)
+    centres, norms = np.zeros((2, dim)), np.zeros((2, units), np.float32)
     terms = np.empty((units, 2 * dim), np.float32)
-    scale, radius = _fill_frame(weights, centre, terms, norms)
-    return Frame(weights, centre, scale, terms, norms, radius, np.arange(units + GROUP) % units)
+    everyone = np.zeros(units + GROUP, np.int64)
+    scale, radius = _fill_frame(weights, centres, terms, norms, everyone)
+    return Frame(weights, centres[1], scale, terms, norms, radius, everyone)
+
+
+@partial(subroutine, fastmath={"reassoc", "nsz"})
+def _apart(weights: Array, unit: int, centre: Array) -> float:
+    apart = 0.0
+    for j in range(len(centre)):
+        apart += abs(weights[unit, j] - centre[j])
+    return apart
 
 
 @kernel(allocates=False, fastmath={"reassoc", "nsz"})
-def _fill_frame(weights: Array, centre: Array, terms: Array, norms: Array) -> tuple[float, float]:
-    units, dim = weights.shape
+def _fill_frame(
+    weights: Array, centres: Array, terms: Array, norms: Array, everyone: Array
+) -> tuple[float, float]:
+    (units, dim), mean, centre = weights.shape, centres[0], centres[1]
+    for unit in range(units):
+        for j in range(dim):
+            mean[j] += weights[unit, j] * (1 / units)
+    spread, near = 0.0, 0
+    for unit in range(units):
+        spread += _apart(weights, unit, mean) / units
+    # An outlier would drag the mean away, and so cost all other units their precision.
+    for unit in range(units):
+        if _apart(weights, unit, mean) <= 3 * spread:
+            near += 1
+            for j in range(dim):
+                centre[j] += weights[unit, j]
     for j in range(dim):
-        centre[j] = 0.0
-    for unit in range(units):
-        for j in range(dim):
-            centre[j] += weights[unit, j] * (1 / units)
-    spread = 0.0
-    for unit in range(units):
-        for j in range(dim):
-            spread += abs(weights[unit, j] - centre[j])
-    scale = 2.0**20 * units / spread if 1e-290 < spread < 1e300 else 1.0
+        centre[j] /= near
+    scale = 2.0**20 / spread if 1e-290 < spread < 1e300 else 1.0
     largest = 0.0
     for unit in range(units):
         norm = 0.0
@@ -58,6 +75,6 @@ def _fill_frame(weights: Array, centre: Array, terms: Array, norms: Array) -> tu
             weight = (weights[unit, j] - centre[j]) * scale
             terms[unit, j], terms[unit, np.uintp(dim + j)] = -2 * weight, weight * weight
             norm += weight * weight
-        norms[0, unit] = norm
+        norms[0, unit], everyone[unit] = norm, unit
         largest = norm if not norm <= largest else largest
     return scale, np.sqrt(largest)

@@ -12,12 +12,13 @@ import numpy as np
 from somsim.arrays import Array
 from somsim.kernels.batches import GROUP
 from somsim.kernels.bounds import enclose, filter_box, screen, to_batches
-from somsim.kernels.frame import Frame
+from somsim.kernels.frame import UNDERFLOW, Frame
 from somsim.kernels.jit import inlined, kernel, subroutine
-from somsim.kernels.projection import Projection, project, room_for_points
-from somsim.kernels.sweep import Room, make_room, sweep
+from somsim.kernels.projection import Projection, project
+from somsim.kernels.sweep import Room, room_for, sweep
 from somsim.kernels.vectors import maximum, minimum, store
 from somsim.kernels.wide import BATCH, OCTET, entry, index, load_eight
+from somsim.kernels.workspace import borrowed
 
 _DEEPEST = 40
 # Filtering pays once a box has kept no more than this share of the rows since the last time.
@@ -29,20 +30,20 @@ def prune_and_sweep(
 ) -> tuple[int, float]:
     """Fill the places of all signals. Return what `sweep` does, and the share of work left."""
     size, width = onto.terms.shape
-    room, rows = make_room(size + 2 * width, signals.shape[1]), np.arange(len(signals))
-    points = room_for_points(len(rows), width)
+    room, rows = room_for(*frame.weights.shape), np.arange(len(signals))
+    points = borrowed("points", (len(rows) + BATCH) * width, np.float32).reshape(-1, width)
     project(signals, rows, frame, onto, room, points)
     # Each box's list of units follows that of the box around it.
-    lists = np.empty((_DEEPEST + 3) * (size + GROUP), np.int64)
+    lists = borrowed("lists", (_DEEPEST + 3) * (size + GROUP), np.int64)
     lists[: size + GROUP] = frame.everyone
     work = _Work(
         points,
         rows,
-        np.empty_like(rows),
+        borrowed("spare", len(rows), np.int64),
         lists,
-        room_for_points(size, width),
+        borrowed("batches", (size + BATCH) * width, np.float32),
         np.empty(2 * width, np.float32),
-        np.empty((_DEEPEST + 2, 6), np.int64),
+        np.empty((_DEEPEST + 3, 6), np.int64),
     )
     infinite, pairs = _descend(signals, frame, onto, work, room, units, errors)
     return infinite, pairs / (len(signals) * size)
@@ -114,12 +115,15 @@ def _descend(
     size, width = terms.shape
     # Smaller boxes leave fewer units, which matters more the more columns there are.
     screened, smallest = signals.shape[1] > 3 * width, 192 if width == OCTET else 96
-    # A row with a gap, or too far out for float32, has no point.
+    # A row too far out for float32 has no point.
     plain = _split(points, rows, axes, 2.0**48, spare)
     infinite = sweep(signals, rows[plain:], frame, lists, size, room, units, errors)
-    pairs, gathered, height = (len(rows) - plain) * size, -1, np.int64(plain > 0)
+    pairs, gathered, height = (len(rows) - plain) * size, -1, 2
+    # Rows with gaps have looser bounds, so they get boxes of their own.
+    whole = _split(points, rows[:plain], axes + 1, UNDERFLOW, spare)
     # A box: its rows, its list's start and length, its rows when last filtered, and its depth.
-    _put(stack, 0, (0, plain, 0, size, plain, 0))
+    _put(stack, 0, (0, whole, 0, size, whole, 0))
+    _put(stack, 1, (whole, plain, 0, size, plain - whole, 0))
     while height:
         height -= 1
         start, stop, first = stack[height, 0], stack[height, 1], stack[height, 2]
@@ -152,7 +156,7 @@ def _descend(
             height += 2
             continue
         step, kept, left = BATCH if screened else len(inside), listed, count
-        for at in range(0, len(inside), step):
+        for at in range(0, len(inside), max(step, 1)):
             some = inside[at : at + step]
             if screened:
                 to_batches(points, some, len(some), room.batch)

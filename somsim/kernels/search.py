@@ -5,7 +5,7 @@ the choice among them may depend on anything, even on how threads happened to ru
 """
 
 import math
-import threading
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,13 +17,14 @@ from somsim.kernels.distances import measure_all
 from somsim.kernels.frame import frame
 from somsim.kernels.projection import Projection, projection
 from somsim.kernels.pruning import prune_and_sweep
-from somsim.kernels.sweep import make_room, sweep
+from somsim.kernels.sweep import room_for, sweep
 from somsim.kernels.threads import in_order
 from somsim.kernels.wide import BATCH
+from somsim.kernels.workspace import kept
 
 FEW_ROWS = 4
 """So many rows are measured sooner than a codebook is made ready."""
-WORTH_A_THREAD = 8_000_000
+WORTH_A_THREAD = 15_000_000
 """Work, counted as rows x units x (columns + 3), of which a core sweeps 50 million in 1 ms."""
 WORTH_AN_INDEX = 30_000_000
 """Smaller searches neither build an index nor wait for its kernels to compile."""
@@ -53,17 +54,20 @@ class Search:
                 f"the signals have {dim} columns, so the weights must have the shape "
                 f"(units, {dim}) with at least one unit, not {weights.shape}"
             )
-        if not np.isfinite(weights).all():
-            raise SomsimError("the weights must be finite numbers, without gaps")
         self.second, self.measure = second, measure
         self._rows, self._threads, self._row_work = rows, threads, len(weights) * (dim + 3)
-        if rows <= FEW_ROWS:
+        self._direct = rows <= FEW_ROWS
+        if not self._direct:
+            self._frame = frame(weights)
+            self._direct = not self._frame.radius < 2.0**60
+        if self._direct:
+            if not np.isfinite(weights).all():
+                raise SomsimError("the weights must be finite numbers, without gaps")
             return
-        self._frame = frame(weights)
         indexed = rows * self._row_work >= WORTH_AN_INDEX and self._frame.radius < 2.0**48
         self._looks_up = indexed and not second and dim <= MOST_COLUMNS and self._cells_pay()
         self._prunes = indexed and self._pruning_pays()
-        self._cells: dict[int, Cells | None] = {}
+        self._identity = object()
         self._onto: Projection | None = None
         if self._prunes and not self._looks_up:
             self._onto = projection(self._frame)
@@ -73,12 +77,13 @@ class Search:
 
         Without `measure`, the errors have no columns.
         """
-        if self._rows <= FEW_ROWS:
+        if self._direct:
             return self._measure_all(signals)
         # A table of few leaves would leave threads idle.
-        wanted = math.ceil(1.6 * self._threads * len(signals) / self._rows)
-        parts = min(wanted, self._threads, len(signals) * self._row_work // WORTH_A_THREAD)
-        if parts < 2:
+        share = len(signals) / self._rows
+        wanted = self._threads if share == 1 else math.ceil(1.6 * self._threads * share)
+        parts = min(wanted, len(signals) * self._row_work // WORTH_A_THREAD)
+        if parts < 2 or self._threads == 1:
             return self._search(signals)
         found = in_order(self._search, np.array_split(signals, parts), self._threads)
         units, errors = map(np.hstack, zip(*found, strict=True))
@@ -99,7 +104,7 @@ class Search:
         return bool(np.sort(errors[1])[BATCH // 4] < 0.15 * spread.mean())
 
     def _search(self, signals: Array) -> tuple[Array, Array]:
-        units, errors = self._room_for(signals)
+        units, errors = self._places_for(signals)
         if self._looks_up and (cells := self._own_cells(signals)):
             left = np.empty(len(signals), np.int64)
             centre = np.empty(signals.shape[1])
@@ -107,24 +112,22 @@ class Search:
             if len(left):
                 if len(left) > len(signals) / 2:
                     self._looks_up = False
-                found = self._prune(matrix(signals[left]), *self._room_for(left))
+                found = self._prune(matrix(signals[left]), *self._places_for(left))
                 units[:, left] = found[0]
                 if self.measure:
                     errors[:, left] = found[1]
             return units, errors
         return self._prune(signals, units, errors)
 
-    def _room_for(self, signals: Array) -> tuple[Array, Array]:
+    def _places_for(self, signals: Array) -> tuple[Array, Array]:
         places, rows = 1 + self.second, len(signals)
         return np.empty((places, rows), np.int64), np.empty((places, rows * self.measure))
 
     def _own_cells(self, signals: Array) -> Cells | None:
         """Return this thread's grid. It fills as it is used, so threads cannot share one."""
-        thread, units = threading.get_ident(), len(self.weights)
-        if thread not in self._cells:
-            count = min(8 * units, max(self._rows // 16, units // 2))
-            self._cells[thread] = cells_for(signals, self.weights, count)
-        return self._cells[thread]
+        units = len(self.weights)
+        count = min(8 * units, max(self._rows // 16, units // 2))
+        return kept("cells", self._identity, partial(cells_for, signals, self.weights, count))
 
     def _prune(self, signals: Array, units: Array, errors: Array) -> tuple[Array, Array]:
         if self._prunes and len(signals) >= 256:
@@ -140,7 +143,7 @@ class Search:
 
     def _sweep(self, signals: Array, units: Array, errors: Array) -> int:
         rows, count = np.arange(len(signals)), len(self.weights)
-        room = make_room(*self.weights.shape)
+        room = room_for(*self.weights.shape)
         return sweep(signals, rows, self._frame, self._frame.everyone, count, room, units, errors)
 
     def _measure_all(self, signals: Array) -> tuple[Array, Array]:

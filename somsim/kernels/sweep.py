@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from somsim.arrays import Array, aligned
+from somsim.arrays import Array
 from somsim.kernels.batches import (
     GROUP,
     RUN,
     fill_batch,
+    open_gaps,
     score,
     second_lowest,
     squared_norms,
@@ -21,9 +22,10 @@ from somsim.kernels.batches import (
 )
 from somsim.kernels.distances import offer, squared_distance
 from somsim.kernels.frame import ROUNDING, UNDERFLOW, Frame
-from somsim.kernels.jit import inlined, kernel, subroutine
+from somsim.kernels.jit import inlined, kernel
 from somsim.kernels.vectors import maximum, minimum, multiply_add, square_root, store, where_less
 from somsim.kernels.wide import BATCH, entry, index, load_batch, lowest_bit, not_above, splat_batch
+from somsim.kernels.workspace import borrowed, kept
 
 
 class Room(NamedTuple):
@@ -36,36 +38,28 @@ class Room(NamedTuple):
     errors: Array
 
 
-def make_room(units: int, dim: int) -> Room:
-    return Room(
-        aligned((2 * dim, BATCH), make=np.empty).ravel(),
-        aligned((units // GROUP + 1, GROUP + 1, BATCH), make=np.empty).ravel(),
-        np.empty(units, np.int64),
-        np.empty(2 * BATCH, np.int64),
-        np.empty(2 * BATCH, np.float64),
-    )
+def room_for(units: int, dim: int) -> Room:
+    """Return this thread's room. It also holds the scores of a projection's axes."""
 
+    def make() -> Room:
+        return Room(
+            borrowed("batch", 2 * dim * BATCH, np.float32),
+            borrowed("scores", (units // GROUP + 12) * (GROUP + 1) * BATCH, np.float32),
+            np.empty(units, np.int64),
+            np.empty(2 * BATCH, np.int64),
+            np.empty(2 * BATCH, np.float64),
+        )
 
-@subroutine
-def _open_gaps(batch: Array, dim: int) -> int:
-    """Put 0 in each gap, and after the values a 1 for each that is there. Tell who has any."""
-    zero, one, present = splat_batch(0.0), splat_batch(1.0), splat_batch(0.0)
-    for j in range(dim):
-        x = load_batch(batch, j * BATCH)
-        there = where_less(zero - one, x * x, one, zero)
-        store(batch, j * BATCH, where_less(zero, there, x, zero))
-        store(batch, (dim + j) * BATCH, there)
-        present = present + there
-    return not_above(one, present)
+    return kept("room", (units, dim), make)
 
 
 @inlined
 def _limit(least: Any, norms: Any, terms: int, radius: float) -> Any:
     """Return the highest score of a unit that may truly be no farther than one scoring `least`.
 
-    A score is wrong by a rounding for each term of a run, each run and each input,
-    all of |w|^2 + 2 |x| |w|. Such a unit has
-    |w| <= 2 |x| + sqrt(least), so a unit far from the others does not widen the bound.
+    A score may be off by one rounding of |w|^2 + 2 |x| |w| for each term of a run, each run and
+    each input. Such a unit has |w| <= 2 |x| + sqrt(least), so a unit that lies far from the others
+    does not widen the bound.
     """
     twice = square_root(norms) * splat_batch(2.0)
     wrong = (min(terms, RUN) + terms // RUN + 5) * ROUNDING
@@ -126,7 +120,7 @@ def sweep(
         fill_batch(signals, rows, first, first + size - 1, frame.centre, frame.scale, batch)
         lanes, gaps, norms = (1 << size) - 1, 0, squared_norms(batch, dim)
         if not_above(norms, splat_batch(-1.0)):
-            lanes, gaps = lanes & _open_gaps(batch, dim), 1
+            lanes, gaps = lanes & open_gaps(batch, dim), 1
             norms = squared_norms(batch, dim)
         least = score(batch, dim << gaps, frame.terms, frame.norms[gaps], candidates, count, scores)
         for spare in range(count, groups * GROUP):

@@ -31,7 +31,7 @@ class Grid:
     hamming: bool = False
     """The distance is that sum itself, not its root."""
 
-    @property
+    @cached_property
     def hexagonal(self) -> bool:
         return bool((self.squared_steps != 1).any())
 

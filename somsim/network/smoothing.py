@@ -1,5 +1,6 @@
 """Spreading per-unit sums over a neighbourhood, without a units x units table."""
 
+import math
 from typing import Literal
 
 import numpy as np
@@ -12,10 +13,14 @@ Neighbourhood = Literal["gaussian", "bubble"]
 
 # Smaller Gaussian factors count as zero, before their products become slow denormal numbers.
 _NEGLIGIBLE = 1e-100
+_REACH = math.sqrt(-2 * math.log(_NEGLIGIBLE))
 
 
 def smooth(layout: Layout, neighbourhood: Neighbourhood, sigma: float, values: Array) -> Array:
-    """Return for each unit i the sum over units j of h(distance(i, j)) * values[j]."""
+    """Return for each unit i the sum over units j of h(distance(i, j)) * values[j].
+
+    Where h reaches no other unit, that may be `values` itself.
+    """
     grid = layout.grid
     if grid is None or grid.hamming:
         if neighbourhood == "bubble" and 1 <= sigma < 2:
@@ -49,21 +54,23 @@ def _by_distances(layout: Layout, shape: Neighbourhood, sigma: float, values: Ar
 
 def _gaussian(grid: Grid, sigma: float, dense: Array) -> Array:
     """A Gaussian is a product over the axes, so convolve one axis after the other."""
-    for axis, (squared_step, period) in enumerate(
-        zip(grid.squared_steps, grid.periods, strict=True)
-    ):
-        offsets = _offsets(dense.shape[axis], period)
-        taps = _strength("gaussian", sigma, np.abs(offsets) * squared_step**0.5)
-        dense = convolve(dense, axis, int(offsets[taps > 0][0]), taps[taps > 0], bool(period))
+    axes = zip(dense.shape, grid.squared_steps.tolist(), grid.periods.tolist(), strict=False)
+    for axis, (side, squared_step, period) in enumerate(axes):
+        width = sigma / squared_step**0.5
+        first, last = _shifts(side, period, _REACH * width)
+        if last:
+            taps = np.exp(np.square(np.arange(first, last + 1.0)) * (-0.5 / width / width))
+            dense = convolve(dense, axis, first, taps, bool(period))
     return dense
 
 
 def _bubble(grid: Grid, sigma: float, dense: Array) -> Array:
     """A ball is a stack of runs along the first axis: grow one run, and add it where it fits."""
     steps, periods = grid.squared_steps, grid.periods
+    ends = map(_shifts, dense.shape, periods)
     along, *across = (
-        [int(o) for o in _offsets(side, period) if np.sqrt(o * o * step) <= sigma]
-        for side, period, step in zip(dense.shape, periods, steps, strict=False)
+        [o for o in range(first, last + 1) if np.sqrt(o * o * step) <= sigma]
+        for (first, last), step in zip(ends, steps, strict=True)
     )
     along.sort(key=abs, reverse=True)
     run, total = np.zeros(dense.shape), np.zeros(dense.shape)
@@ -80,9 +87,10 @@ def _bubble(grid: Grid, sigma: float, dense: Array) -> Array:
     return total
 
 
-def _offsets(side: int, period: int) -> Array:
-    """Return each distinct shift along an axis, the short way round where it wraps."""
-    return np.arange(-((side - 1) // 2), side // 2 + 1) if period else np.arange(1 - side, side)
+def _shifts(side: int, period: int, reach: float = math.inf) -> tuple[int, int]:
+    """Return the first and last distinct shift along an axis, the short way round if it wraps."""
+    back, forth = ((side - 1) // 2, side // 2) if period else (side - 1, side - 1)
+    return -int(min(back, reach)), int(min(forth, reach))
 
 
 def _add_shifted(total: Array, values: Array, shift: tuple[int, ...], periods: Array) -> None:

@@ -49,8 +49,7 @@ class Population:
             if key not in self._prepared:
                 self._prepared = {key: self._prepare(key)}
             table, scaling, rows, held_out, marks = self._prepared[key]
-        held_out = held_out and held_out.fresh()
-        source = TableSource(table, scaling, rows.fresh(), held_out, seed, self.shuffled)
+        source = TableSource(table, scaling, rows, held_out, seed, self.shuffled)
         source.held_out = marks
         return source
 

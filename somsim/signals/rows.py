@@ -1,8 +1,7 @@
 """Rows of signals, cut into leaves whose results merge in one fixed tree."""
 
-import copy
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
@@ -26,8 +25,6 @@ class Block:
     row_weights: Array | None = None
     targets: Array | None = None
     """What a supervised model should answer: class numbers (int, -1 unknown) or values (float)."""
-    scratch: dict[str, Any] = field(default_factory=dict)
-    """What the search keeps between passes. It never changes a result."""
 
     def __len__(self) -> int:
         return len(self.signals)
@@ -115,12 +112,6 @@ class Rows:
     ) -> Result:
         """Visit every leaf and merge the results in the fixed tree."""
         return merge_tree(self.map(visit), merge)
-
-    def fresh(self) -> "Rows":
-        """Return the same rows with leaves of their own, so that runs share no scratch."""
-        twin = copy.copy(self)
-        vars(twin).pop("_leaves", None)
-        return twin
 
     def principal_axes(self, count: int) -> tuple[Array, Array]:
         """Return the standard deviations along the leading principal axes, and the axes."""

@@ -109,7 +109,7 @@ class GeneratedSource(Source):
             rows = Rows(block.signals, block.row_weights, block.targets)
             if not time:
                 self._drawn[role] = rows
-        rows = rows.fresh()
+        rows = copy.copy(rows)
         rows.threads = self._threads
         return rows
 

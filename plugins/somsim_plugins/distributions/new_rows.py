@@ -42,4 +42,4 @@ class NewRows(FromNetwork, Distribution, TableOptions):
             raise SomsimError("the data has no values")
         if np.isinf([rows.moments.low, rows.moments.high])[:, rows.moments.mass > 0].any():
             raise SomsimError("the data holds an infinite value. Replace it, or make it a gap.")
-        return lambda seed: TableSource(table, net.scaling, rows.fresh(), None, seed, True)
+        return lambda seed: TableSource(table, net.scaling, rows, None, seed, True)

@@ -32,9 +32,10 @@ class BatchKFM(BatchLearner):
         return Pass(self.weights, errors=False) if self.epoch < self.length else None
 
     def learn(self, sums: Sums) -> None:
-        both = np.hstack([sums.sums, sums.observed])
+        both = np.concatenate([sums.sums, sums.observed], axis=1)
         spread = smooth(self.layout, self.options.neighbourhood, self.sigma, both)
-        pull, mass = np.hsplit(spread, [self.weights.shape[1]])
+        dim = self.weights.shape[1]
+        pull, mass = spread[:, :dim], spread[:, dim:]
         self.weights = np.divide(pull, mass, out=self.weights.copy(), where=mass > 1e-200)
         self.epoch += 1
 

@@ -116,10 +116,6 @@ class ClusterRows(StreamedRows):
             parts.append(values.workers.derive(make, pieces))
         return parts
 
-    def fresh(self) -> Rows:
-        self._parts  # noqa: B018 - made now, so that all runs share them
-        return super().fresh()
-
     def _changed(self, **changes: Any) -> Rows:
         twin = super()._changed(**changes)
         vars(twin).pop("_parts", None)
