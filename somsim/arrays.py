@@ -20,7 +20,7 @@ def matrix(values: Any, name: str = "the data") -> Array:
     try:
         if np.iscomplexobj(values):
             raise TypeError("complex numbers are not supported")
-        if isinstance(values, np.ma.MaskedArray):
+        if type(values) is not np.ndarray and np.ma.isMaskedArray(values):  # np.ma loads slowly
             values = np.ma.filled(values.astype(np.float64), np.nan)
         dtype = np.float32 if getattr(values, "dtype", None) == np.float32 else np.float64
         result = np.asarray(values, dtype, order="C").view()

@@ -14,6 +14,7 @@ from typing import Any
 
 import numba
 from numba.core import event, serialize
+from numba.core.runtime import rtsys
 
 from somsim.errors import SomsimError
 from somsim.files import whole
@@ -39,7 +40,16 @@ def kernel(function: Any = None, /, *, allocates: bool = True, **options: Any) -
         salt = _salt(function.__module__)
         compiled.enable_caching()
         compiled._cache._cache_file = _Entries(compiled._cache, salt)
+        compiled._cache.load_overload = partial(_load, compiled._cache)
     return compiled
+
+
+def _load(owner: Any, signature: Any, context: Any) -> Any:
+    """Load a cached kernel. numba would first import its whole compiler and scipy, for 0.3 s."""
+    import numba.cpython.hashing  # noqa: F401 (it defines symbols that compiled code may use)
+
+    rtsys.initialize(context)
+    return owner._load_overload(signature, context)
 
 
 class _Entries:
