@@ -8,7 +8,7 @@ from typing import Any
 
 from somsim.engine.best import best_seed
 from somsim.engine.experiment import Experiment
-from somsim.engine.folder import Folder, refuse_if_used, with_recorded_seed
+from somsim.engine.output.folder import Folder, refuse_if_used, with_recorded_seed
 from somsim.engine.results import Results
 from somsim.engine.scenario import History, Scenario, load_scenario
 from somsim.errors import SomsimError

@@ -50,7 +50,7 @@ def plot(
 ) -> None:
     """Draw a network or the results of a scenario."""
     from somsim.cli.run import prepare
-    from somsim.engine.inputs import input_paths
+    from somsim.engine.output.inputs import input_paths
     from somsim.files import refuse_to_replace
     from somsim.network.file import load_network
     from somsim.views.pictures import kinds
@@ -102,7 +102,7 @@ def _opened(
 ) -> tuple["Experiment", "Results | None"]:
     from somsim.engine.blame import under
     from somsim.engine.experiment import Experiment
-    from somsim.engine.reopen import open_results
+    from somsim.engine.output.reopen import open_results
     from somsim.engine.scenario import load_scenario
     from somsim.plugin.registry import Registry
 

@@ -42,7 +42,7 @@ def run(
     """Train every model of a scenario on every distribution, and score them."""
     from somsim.engine.blame import under
     from somsim.engine.experiment import Experiment
-    from somsim.engine.folder import latest_numbered, with_recorded_seed
+    from somsim.engine.output.folder import latest_numbered, with_recorded_seed
     from somsim.engine.scenario import load_scenario
     from somsim.plugin.registry import Registry
     from somsim.signals.cluster.workers import connected
@@ -63,7 +63,7 @@ def run(
 
 def prepare(out: Path | None, resume: bool = False) -> None:
     """Refuse a used folder before any work, and arrange to explain a wait for the compiler."""
-    from somsim.engine.folder import refuse_if_used
+    from somsim.engine.output.folder import refuse_if_used
     from somsim.kernels.jit import on_first_compile
     from somsim.views.terminal import say
 
@@ -82,8 +82,8 @@ def perform(
     plugins: Sequence[Path] = (),
 ) -> "Results":
     """Carry out the runs in their folder. If they are cut short, say how to go on."""
-    from somsim.engine.folder import Folder
     from somsim.engine.interrupts import Terminated
+    from somsim.engine.output.folder import Folder
     from somsim.errors import Halt
     from somsim.views.terminal import say
 

@@ -39,11 +39,11 @@ def best_seed(
     for number in range(tries):
         scenario = _try(experiment.scenario, number)
         quiet = {"metrics": [], "history": History(points=0, metrics=[]), "observers": []}
-        attempt = experiment.rescheduled(scenario.replace(**quiet))
-        [outcome] = attempt.perform().outcomes
+        unscored = experiment.rescheduled(scenario.replace(**quiet))
+        [outcome] = unscored.perform().outcomes
         if outcome.error or outcome.network is None:
             raise outcome.error or AssertionError
-        trial = Trial(outcome.network, attempt.source(outcome.run).rows)
+        trial = Trial(outcome.network, unscored.source(outcome.run).rows)
         errors.append(trial.mean(np.sqrt(trial.errors)))
         if np.argmin(errors) == number:
             best = Best(experiment.rescheduled(scenario), outcome.network, errors)

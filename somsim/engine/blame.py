@@ -28,3 +28,10 @@ def under(key: str) -> Iterator[None]:
         raise
     except SomsimError as error:
         raise SomsimError(f"{key}{'.' if isinstance(error, BadOption) else ': '}{error}") from None
+
+
+@contextmanager
+def blaming_entry(name: str, plugin: Plugin) -> Iterator[None]:
+    """Do both for the model or distribution that a scenario holds under `name`."""
+    with under(f"{plugin.role}s.{name}"), blaming(plugin):
+        yield

@@ -3,17 +3,17 @@
 import copy
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from somsim.engine import inputs
-from somsim.engine.blame import blaming, under
-from somsim.engine.dispatch import Dispatch
-from somsim.engine.folder import Folder
+from somsim.engine.blame import blaming, blaming_entry
+from somsim.engine.executors.dispatch import Dispatch
 from somsim.engine.guard import Guard
 from somsim.engine.interrupts import stoppable
 from somsim.engine.outcome import Run
+from somsim.engine.output import inputs
+from somsim.engine.output.folder import Folder
 from somsim.engine.plan import plan
 from somsim.engine.results import Results
 from somsim.engine.scenario import Scenario
@@ -24,7 +24,7 @@ from somsim.signals.seeds import new_seed
 from somsim.signals.source import Source
 
 if TYPE_CHECKING:
-    from somsim.engine.cluster import Cluster
+    from somsim.engine.executors.cluster import Cluster
 
 # Besides one for each name, this many variants of swept distributions stay open.
 _SPARE_VARIANTS = 4
@@ -48,7 +48,7 @@ class Experiment:
         self.threads = thread_count(threads)
         self.cluster: Cluster | None = None
         if client is not None:
-            from somsim.engine import cluster
+            from somsim.engine.executors import cluster
 
             self.cluster = cluster.Cluster(client)
         self.jobs_asked = jobs
@@ -84,7 +84,7 @@ class Experiment:
         """Return the signals of a run. Its data is read once for all models and repeats."""
         with self._opening:
             opened = self._opened(run.distribution_label)
-        with under(f"distributions.{run.distribution_name}"), blaming(run.distribution):
+        with blaming_entry(run.distribution_name, run.distribution):
             if isinstance(opened, Exception):
                 raise opened.with_traceback(None)
             return opened(run.seed)
@@ -105,7 +105,7 @@ class Experiment:
             try:
                 with suppress(PluginError):
                     source = self.source(run)
-                    with under(f"models.{run.model_name}"), blaming(run.model):
+                    with blaming_entry(run.model_name, run.model):
                         checked.append((run, run.model.resolve(Setup(source))))
                 passed.add(pairing)
             except SomsimError as error:
@@ -120,21 +120,15 @@ class Experiment:
     def perform(self, folder: Folder | None = None, listeners: Sequence[Listener] = ()) -> Results:
         """Carry out every run that the folder does not hold. A failure costs no other run."""
         listeners = [*listeners, *map(Guard, self.scenario.observers)]
-        if folder is None:
-            with stoppable() as stop:
-                return self._perform(None, listeners, stop)
-        with folder:
-            folder.begin(self.runs, self._fingerprints())
-            with stoppable(saving=True) as stop:
-                results = self._perform(folder, listeners, stop)
-                folder.write_summary(results.ranking)
+        with folder or nullcontext():
+            if folder:
+                folder.begin(self.runs, self._fingerprints())
+            with stoppable(saving=bool(folder)) as stop:
+                outcomes = Dispatch(self, folder, listeners, stop).perform()
+                results = Results(self, outcomes, folder.path if folder else None)
+                if folder:
+                    folder.write_summary(results.ranking)
         return results
-
-    def _perform(
-        self, folder: Folder | None, listeners: Sequence[Listener], stop: threading.Event
-    ) -> Results:
-        outcomes = Dispatch(self, folder, listeners, stop).perform()
-        return Results(self, outcomes, folder.path if folder else None)
 
     def _fingerprints(self) -> dict[str, str]:
         found = inputs.of_paths(self.scenario)

@@ -4,16 +4,11 @@ import threading
 import time
 from collections.abc import Sequence
 
-import numpy as np
-
-from somsim.arrays import Array
 from somsim.engine.checkpoint import Checkpoints
+from somsim.engine.history import Recorder
 from somsim.engine.outcome import Run
-from somsim.engine.scenario import History
-from somsim.engine.scoring import score
 from somsim.engine.training import Training
-from somsim.plugin import Listener, Rows, Trial
-from somsim.signals.seeds import generator
+from somsim.plugin import Listener
 
 # A kernel cannot be interrupted, so chunks are sized to take about this long.
 CHUNK_SECONDS = 0.05
@@ -21,50 +16,6 @@ CHUNK_SECONDS = 0.05
 
 class Stopped(BaseException):
     """The run was told to stop before its end."""
-
-
-class Recorder:
-    """Measures a run at evenly spaced steps, on a sample of its test rows."""
-
-    def __init__(self, options: History, training: Training) -> None:
-        self.options, self.training = options, training
-        self.every = max(1, -(-training.learner.length // options.points))
-        self.points = training.history
-        self._sampled: tuple[Rows, Array | None] | None = None
-
-    @property
-    def due(self) -> int:
-        """The step of the next point."""
-        return (self.points[-1]["step"] // self.every + 1) * self.every if self.points else 0
-
-    def record(self) -> None:
-        training, metrics = self.training, self.options.metrics
-        if self.points and self.points[-1]["step"] == training.step:
-            self.points.pop()
-        net = training.setup.network(training.learner)
-        if self._sampled is None or training.source.moving:
-            self._sampled = self._sample()
-        rows, which = self._sampled
-        scores = score(Trial(net, rows, metrics, training.source.table, which), metrics)
-        place = {"step": training.step, "signals": training.signals, "units": net.layout.size}
-        status = {name: float(value) for name, value in training.learner.status().items()}
-        self.points.append(place | status | scores.values)
-
-    def _sample(self) -> tuple[Rows, Array | None]:
-        """Return the rows to measure on, and marks for them among a table's rows."""
-        source = self.training.source
-        rows = source.test(self.training.streamed)
-        if rows.count <= self.options.rows:
-            return rows, source.held_out
-        chosen = generator(source.seed, "history").choice(rows.count, self.options.rows, False)
-        chosen.sort()
-        block, which = rows.take(chosen), None
-        if source.table is not None:
-            which = np.zeros(len(source.table.values), bool)
-            which[
-                chosen if source.held_out is None else np.flatnonzero(source.held_out)[chosen]
-            ] = True
-        return Rows(block.signals, block.row_weights, block.targets), which
 
 
 def train(

@@ -29,6 +29,7 @@ class Training:
         self.learner = self.model.build(self.setup)
         if not isinstance(self.learner, OnlineLearner | BatchLearner):
             raise TypeError("build must return an OnlineLearner or a BatchLearner")
+        self.first_length = self.learner.length
         self.step = 0
         self.signals = 0
         self.streamed = 0
@@ -66,8 +67,7 @@ class Training:
         if request is None:
             self.finished = True
             return
-        if not np.isfinite(request.weights).all():
-            raise ValueError("the weights are NaN or infinite")
+        self.setup.check_weights(np.asarray(request.weights))
         rows = self.source.rows
         if request.signals is not None:
             block = self.source.signals(self.streamed, self.streamed + request.signals)
@@ -81,9 +81,10 @@ class Training:
 
     def network(self) -> Network:
         """Return a copy of the network as it stands."""
+        shapes = {k: f"an array of {v.shape}" for k, v in self.model if isinstance(v, np.ndarray)}
         return replace(
             self.setup.network(self.learner),
-            model=self.model.described(),
+            model=self.model.replace(**shapes).described(),
             signals=self.signals,
             arrays={name: np.array(value) for name, value in self.learner.arrays().items()},
         )

@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from somsim.arrays import Array
-from somsim.network.layout import Layout
 from somsim.plugin.base import Plugin
 from somsim.plugin.state import State, capture, restore
 from somsim.signals.passes import Pass, Sums
@@ -92,7 +91,3 @@ class BatchLearner(Learner):
     @abstractmethod
     def learn(self, sums: Sums) -> None:
         """Learn from the pass that `ask` described."""
-
-
-def layout_of(learner: Learner, size: int) -> Layout:
-    return learner.layout or Layout(size, kind="none")

@@ -11,9 +11,9 @@ from somsim.arrays import Array
 from somsim.errors import SomsimError, Undefined
 from somsim.kernels.codebook import Codebook
 from somsim.network.calibration import with_answers
+from somsim.network.layout import Layout
 from somsim.network.network import Network
 from somsim.plugin.metric import Metric, Trial
-from somsim.plugin.model import layout_of
 from somsim.signals.rows import Block, Rows
 from somsim.signals.seeds import generator
 from somsim.signals.source import Source
@@ -103,14 +103,20 @@ class Setup:
                 f"{MAX_WEIGHTS:,} weights. Ask for fewer units."
             )
 
-    def network(self, learner: "Learner") -> Network:
-        """Return a copy of the learner's network as it stands."""
-        weights = np.array(learner.weights, np.float64, order="C")
+    def check_weights(self, weights: Array) -> None:
+        """Raise what counts as the model's fault, unless these can be a network's weights."""
         if weights.ndim != 2 or weights.shape[1] != self.dim or len(weights) == 0:
             raise ValueError(f"the weights must be (units, {self.dim}), not {weights.shape}")
         if not np.isfinite(weights).all():
             raise ValueError("the weights are NaN or infinite")
-        layout = layout_of(learner, len(weights))
+
+    def network(self, learner: "Learner") -> Network:
+        """Return a copy of the learner's network as it stands."""
+        weights = np.array(learner.weights, np.float64, order="C")
+        self.check_weights(weights)
+        layout = learner.layout or Layout(len(weights), kind="none")
+        if layout.size != len(weights):
+            raise ValueError(f"it has {len(weights)} weights but a layout of {layout.size} units")
         return Network(self.scaling.project(weights), layout, self.scaling, self.columns, self.seed)
 
     def measure(self, metric: Metric, learner: "Learner") -> float:

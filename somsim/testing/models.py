@@ -73,10 +73,6 @@ def _trained(model: Any, rows: Table | None) -> Training:
 
 def _result(training: Training) -> tuple[Any, ...]:
     net = training.network()
-    require(
-        net.layout.size == len(net.weights),
-        f"has {len(net.weights)} weights but a layout of {net.layout.size} units.",
-    )
     return net.scaled_weights, net.edges, net.arrays, net.signals
 
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from somsim.engine.blame import blaming
 from somsim.engine.experiment import Experiment
-from somsim.engine.loop import Recorder
+from somsim.engine.history import Recorder
 from somsim.engine.outcome import Run
 from somsim.engine.training import Training
 from somsim.errors import PluginError, SomsimError

@@ -19,7 +19,7 @@ from running import (
 )
 
 import somsim
-from somsim.engine import cluster, remote
+from somsim.engine.executors import cluster, remote
 from somsim.plugin import Listener, Rows
 from somsim.signals.cluster import rows as cluster_rows
 from somsim.signals.cluster.workers import Workers

@@ -13,7 +13,7 @@ from running import BATCH, ONLINE, QUIET, WINE, Interrupter, contents, scenario,
 
 import somsim
 from somsim.engine import checkpoint
-from somsim.engine.reopen import open_results
+from somsim.engine.output.reopen import open_results
 from somsim.engine.training import Training
 from somsim.plugin import Model, OnlineLearner
 from somsim.plugin.registry import installed

@@ -8,7 +8,8 @@ import pytest
 from running import BATCH, ONLINE, PLUGIN, QUIET, WINE, contents, scenario, table, timeless, written
 
 import somsim
-from somsim.engine import folder, jobs
+from somsim.engine.executors import jobs
+from somsim.engine.output import folder
 from somsim.plugin import Dataset, Listener, read_table
 
 SWEPT = ONLINE | {

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 import somsim
-from somsim.engine.reopen import open_results
+from somsim.engine.output.reopen import open_results
 from somsim.views.lockstep import Lockstep
 from somsim.views.selection import representative
 

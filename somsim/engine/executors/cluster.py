@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from somsim.engine.executors.remote import Answer, Parcel, Task, advance
 from somsim.engine.loop import Stopped
-from somsim.engine.remote import Answer, Parcel, Task, advance
 from somsim.engine.scenario import Scenario
 from somsim.plugin import Distribution, Table
 from somsim.signals.cluster.rows import ClusterArray

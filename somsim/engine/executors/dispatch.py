@@ -7,20 +7,20 @@ from contextlib import suppress
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
-from somsim.engine.attempt import attempt, unscored
 from somsim.engine.blame import blaming
-from somsim.engine.folder import Folder
-from somsim.engine.helper import Helper
-from somsim.engine.jobs import Jobs
+from somsim.engine.checkpoint import Checkpoints
+from somsim.engine.executors.helper import Helper
+from somsim.engine.executors.jobs import Jobs
+from somsim.engine.executors.remote import Answer, Parcel, Task
 from somsim.engine.loop import Stopped
 from somsim.engine.outcome import Outcome, Run
-from somsim.engine.remote import Answer, Parcel, Task
-from somsim.errors import Halt, PluginError, SomsimError
+from somsim.engine.output.folder import Folder
+from somsim.engine.runner import Runner, noting_failure
 from somsim.plugin import Listener
 from somsim.signals.source import Source
 
 if TYPE_CHECKING:
-    from somsim.engine.cluster import Cluster
+    from somsim.engine.executors.cluster import Cluster
     from somsim.engine.experiment import Experiment
 
 # Every helper holds a copy of the table.
@@ -39,65 +39,51 @@ class Dispatch:
     ) -> None:
         self._experiment, self._folder = experiment, folder
         self._listeners, self._stop = listeners, stop
+        self._runner = Runner(experiment.scenario, bool(folder), listeners, stop)
         self._outcomes = dict(folder.outcomes) if folder else {}
         self._firsts = {run.distribution_label: run for run in reversed(experiment.runs)}
         self._parcel, self._packing = lru_cache(4)(self._pack), threading.Lock()
         self._room_here = threading.Semaphore(experiment.jobs)
 
     def perform(self) -> list[Outcome]:
-        experiment, cluster, runs = (
-            self._experiment,
-            self._experiment.cluster,
-            self._experiment.runs,
-        )
+        experiment, runs = self._experiment, self._experiment.runs
         for listener in self._listeners:
             listener.planned(runs)
             for outcome in self._outcomes.values():
                 listener.finished(outcome)
-        helpers = not (cluster or any(listener.follows_every_run for listener in self._listeners))
-        count = (experiment.jobs_asked or cluster.jobs) if cluster else experiment.jobs
-        jobs = Jobs(self._work, count, self._stop, helpers)
-        jobs.do([run for run in runs if run.number not in self._outcomes])
+        if experiment.cluster:
+            count, helpers = experiment.jobs_asked or experiment.cluster.jobs, False
+        else:
+            count, helpers = experiment.jobs, not any(e.follows_every_run for e in self._listeners)
+        waiting = [run for run in runs if run.number not in self._outcomes]
+        Jobs(self._work, count, self._stop, helpers).do(waiting)
         return [self._outcomes[run.number] for run in runs]
 
     def _work(self, run: Run, helper: Helper | None) -> bool:
         elsewhere = None
-        try:
-            if self._experiment.cluster:
-                elsewhere = self._on_cluster(run, self._experiment.cluster)
-            elif helper and helper.usable:
-                elsewhere = self._helped(run, helper)
-            outcome = elsewhere or self._here(run)
-        except Halt:
-            raise
-        except (SomsimError, PluginError) as error:
-            outcome = self._written(unscored(run, self._experiment.scenario, error), None)
-        self._outcomes[run.number] = outcome
+        if self._experiment.cluster:
+            elsewhere = self._on_cluster(run, self._experiment.cluster)
+        elif helper and helper.usable:
+            elsewhere = self._helped(run, helper)
+        outcome = self._outcomes[run.number] = elsewhere or self._here(run)
         for listener in self._listeners:
             listener.finished(outcome)
         return elsewhere is None
 
-    def _written(self, outcome: Outcome, source: Source | None) -> Outcome:
-        if self._folder:
-            self._folder.write_run(outcome, source)
+    def _here(self, run: Run) -> Outcome:
+        with self._room_here:
+            outcome, source = self._runner.carry_out(run, self._source, self._checkpoints(run))
+            if self._folder:
+                self._folder.write_run(outcome, source)
         return outcome
 
-    def _here(self, run: Run) -> Outcome:
-        experiment, folder = self._experiment, self._folder
-        with self._room_here:
-            source = experiment.source(run)
-            source.use_threads(max(1, experiment.threads // experiment.jobs))
-            checkpoints = folder.checkpoints(run) if folder else None
-            outcome = attempt(
-                run,
-                experiment.scenario,
-                source,
-                self._listeners,
-                self._stop,
-                checkpoints,
-                bool(folder),
-            )
-            return self._written(outcome, source)
+    def _source(self, run: Run) -> Source:
+        source = self._experiment.source(run)
+        source.use_threads(max(1, self._experiment.threads // self._experiment.jobs))
+        return source
+
+    def _checkpoints(self, run: Run) -> Checkpoints | None:
+        return self._folder.checkpoints(run) if self._folder else None
 
     def _helped(self, run: Run, helper: Helper) -> Outcome | None:
         """A helper writes the files too, since that is much of a short run."""
@@ -110,21 +96,24 @@ class Dispatch:
             helper.usable = False
             return None
         answer = self._in_slices(run, task, partial(helper.advance, parcel))
-        if answer and answer.outcome and answer.entry and folder:
+        if answer.outcome and answer.entry and folder:
             folder.enter(answer.outcome, answer.entry)
-        return answer.outcome if answer else None
+        return answer.outcome
 
     def _on_cluster(self, run: Run, cluster: "Cluster") -> Outcome | None:
-        with blaming(run.model):
+        """Return None if the run's rows are spread over the workers, so that it trains here."""
+        outcome = self._runner.blank(run)
+        with noting_failure(outcome), blaming(run.model):
             if (packed := self._packed(run)) is None:
                 return None
             parcel, held = packed
             task = parcel.task(run, bool(self._folder), None)
             answer = self._in_slices(run, task, partial(cluster.advance, held, self._stop))
-        assert answer and answer.outcome
-        with self._room_here:
-            source = self._experiment.source(run) if self._folder else None
-            return self._written(answer.outcome, source)
+            outcome = answer.outcome or outcome
+        if self._folder:
+            with self._room_here:
+                self._folder.write_run(outcome, self._source(run) if outcome.kept else None)
+        return outcome
 
     def _packed(self, run: Run) -> Any:
         with self._packing:
@@ -139,18 +128,16 @@ class Dispatch:
             return None
         return Parcel(experiment.scenario, run.distribution, table, pickle.dumps)
 
-    def _in_slices(
-        self, run: Run, task: Task, advance: Callable[[Task], Answer | None]
-    ) -> Answer | None:
-        checkpoints = self._folder.checkpoints(run) if self._folder else None
-        answer = Answer(checkpoints.latest if checkpoints else None)
-        while answer.outcome is None:
-            if self._stop.is_set():
-                raise Stopped
-            if (reply := advance(task._replace(checkpoint=answer.checkpoint))) is None:
-                return None
-            answer = reply
-            if checkpoints and answer.checkpoint:
-                checkpoints.keep(answer.checkpoint)
-        answer.outcome.run = run
-        return answer
+    def _in_slices(self, run: Run, task: Task, advance: Callable[[Task], Answer]) -> Answer:
+        """Return the last answer. It is empty if the other process gave up."""
+        checkpoints = self._checkpoints(run)
+        checkpoint = checkpoints.latest if checkpoints else None
+        while not self._stop.is_set():
+            answer = advance(task._replace(checkpoint=checkpoint))
+            if answer.outcome:
+                answer.outcome.run = run
+            if (checkpoint := answer.checkpoint) is None:
+                return answer
+            if checkpoints:
+                checkpoints.keep(checkpoint)
+        raise Stopped

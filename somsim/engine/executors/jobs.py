@@ -5,14 +5,16 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from contextlib import ExitStack
 
-from somsim.engine.helper import Helper
+from somsim.engine.executors.helper import Helper
 from somsim.engine.loop import Stopped
 from somsim.engine.outcome import Run
+from somsim.kernels.threads import thread_count
 
 # A run that takes less spends most of it in Python, where threads only hinder each other.
 SHORT_SECONDS = 0.03
+# Threads that use less of their cores are waiting for the lock, as with a model in numpy.
+BUSY_SHARE = 0.75
 # A process needs about a second to start, and some 200 MB.
 WORK_FOR_A_HELPER_SECONDS = 2.0
 MOST_HELPERS = 15
@@ -25,9 +27,14 @@ class Jobs:
     """Works through runs on this thread and `count - 1` others."""
 
     def __init__(self, work: Work, count: int, stop: threading.Event, helpers: bool) -> None:
-        self._work, self._count, self._stop, self._helpers = work, count, stop, helpers
+        self._work, self._count, self._stop = work, count, stop
+        # More jobs than cores would seem idle for ever.
+        self._cores = min(count, thread_count())
+        self._most_helpers = min(self._cores - 1, MOST_HELPERS) if helpers else 0
+        self._helpers: dict[int, Helper] = {}
         self._waiting: deque[Run] = deque()
-        self._costs: deque[float] = deque(maxlen=9)
+        self._costs: deque[tuple[float, float]] = deque(maxlen=9)
+        """Of the latest runs here: their processor time, and the cores in use meanwhile."""
         self._resting_until = 0.0
         self._over = threading.Event()
         self._raised: list[BaseException] = []
@@ -46,42 +53,54 @@ class Jobs:
         self._over.set()
         if not any(isinstance(error, KeyboardInterrupt) for error in self._raised):
             for thread in others:
-                thread.join()
+                self._join(thread)
         if self._raised:
             raise min(self._raised, key=lambda error: isinstance(error, Stopped))
 
+    def _join(self, thread: threading.Thread) -> None:
+        while thread.is_alive():
+            # A helper does not hear the stop, and its slice may be long.
+            for helper in list(self._helpers.values()) if self._stop.is_set() else ():
+                helper.kill()
+            thread.join(0.1)
+
     def _job(self, number: int) -> None:
+        helper = None
         try:
-            with ExitStack() as stack:
-                helper = None
-                while self._waiting:
-                    if self._stop.is_set():
-                        raise Stopped
-                    if number and not helper and self._worth_a_helper(number):
-                        helper = stack.enter_context(Helper())
-                    rest = self._resting_until - time.monotonic()
-                    if number and rest > 0 and not (helper and helper.usable):
-                        self._over.wait(rest)
-                    else:
-                        self._next(helper)
+            while self._waiting:
+                if self._stop.is_set():
+                    raise Stopped
+                if number and not helper and self._worth_a_helper(number):
+                    helper = self._helpers[number] = Helper()
+                rest = self._resting_until - time.monotonic()
+                if number and rest > 0 and not (helper and helper.usable):
+                    self._over.wait(rest)
+                else:
+                    self._next(helper)
         except BaseException as error:
             self._raised.append(error)
             self._stop.set()
+        finally:
+            if helper:
+                helper.close()
 
     def _next(self, helper: Helper | None) -> None:
         try:
             run = self._waiting.popleft()
         except IndexError:
             return
-        began = time.thread_time()
+        clocks = time.thread_time, time.process_time, time.perf_counter
+        began = [clock() for clock in clocks]
         if self._work(run, helper):
-            self._costs.append(cost := time.thread_time() - began)
+            cost, busy, elapsed = (c() - start for c, start in zip(clocks, began, strict=True))
+            self._costs.append((cost, busy / elapsed))
             if cost < SHORT_SECONDS:
                 self._resting_until = time.monotonic() + 2 * SHORT_SECONDS
 
     def _worth_a_helper(self, number: int) -> bool:
-        if not self._helpers or number > MOST_HELPERS or len(self._costs) < 3:
+        """Tell whether the threads leave cores idle, and enough work remains to start a process."""
+        if number > self._most_helpers or len(self._costs) < 3:
             return False
-        cost = statistics.median(self._costs.copy())
+        cost, cores = map(statistics.median, zip(*self._costs.copy(), strict=True))
         share = cost * len(self._waiting) / (number + 1)
-        return cost < SHORT_SECONDS * self._count and share > WORK_FOR_A_HELPER_SECONDS
+        return cores < BUSY_SHARE * self._cores and share > WORK_FOR_A_HELPER_SECONDS

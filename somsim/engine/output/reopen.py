@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from somsim.engine import journal
 from somsim.engine.experiment import Experiment
+from somsim.engine.output import journal
+from somsim.engine.output.run_files import outcome_of
 from somsim.engine.results import Results
-from somsim.engine.run_files import outcome_of
 from somsim.engine.scenario import Scenario
 from somsim.errors import SomsimError
 from somsim.plugin.registry import Registry

@@ -1,20 +1,19 @@
 """Runs in another process. They go in slices, each of which ends in a checkpoint or an outcome."""
 
-import threading
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from somsim.engine import inputs, run_files
-from somsim.engine.attempt import attempt, unscored
-from somsim.engine.blame import blaming, under
+from somsim.engine.blame import blaming_entry
 from somsim.engine.checkpoint import Checkpoints
 from somsim.engine.loop import Stopped
 from somsim.engine.outcome import Outcome, Run
+from somsim.engine.output import inputs, run_files
+from somsim.engine.runner import Runner
 from somsim.engine.scenario import Scenario
-from somsim.errors import PluginError, SomsimError
+from somsim.errors import SomsimError
 from somsim.plugin import Dataset, Distribution, Table
 from somsim.shipping import Dumps, Sealed
 from somsim.signals.source import Source
@@ -78,23 +77,22 @@ class Answer(NamedTuple):
 def advance(parcel: Parcel, task: Task) -> Answer:
     """Take a run to its next checkpoint, or to its end."""
     scenario, distribution, _ = parcel.content
-    run, source = replace(task.run.open(), distribution=distribution), None
-    reached: list[bytes] = []
+    run, reached = replace(task.run.open(), distribution=distribution), []
+
+    def open_source(run: Run) -> Source:
+        _require_files(task.files)
+        with blaming_entry(run.distribution_name, distribution):
+            return parcel.sources(run.seed)
 
     def pause(checkpoint: bytes) -> None:
         reached.append(checkpoint)
         raise Stopped
 
+    checkpoints = Checkpoints(task.checkpoint, pause, scenario.checkpoint_seconds)
     try:
-        _require_files(task.files)
-        with under(f"distributions.{run.distribution_name}"), blaming(distribution):
-            source = parcel.sources(run.seed)
-        checkpoints = Checkpoints(task.checkpoint, pause, scenario.checkpoint_seconds)
-        outcome = attempt(run, scenario, source, [], threading.Event(), checkpoints, task.saving)
+        outcome, source = Runner(scenario, task.saving).carry_out(run, open_source, checkpoints)
     except Stopped:
         return Answer(checkpoint=reached[0])
-    except (SomsimError, PluginError) as error:
-        outcome = unscored(run, scenario, error)
     entry = run_files.write(task.folder, outcome, source) if task.folder else None
     return Answer(None, replace(outcome, run=None), entry)  # type: ignore[arg-type]
 

@@ -10,10 +10,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
-from somsim.engine import journal, run_files
 from somsim.engine.checkpoint import PATIENCE, Checkpoints
 from somsim.engine.outcome import Outcome, Run, rows_of
-from somsim.engine.run_files import safe_name, write_rows
+from somsim.engine.output import journal, run_files
+from somsim.engine.output.run_files import safe_name, write_rows
 from somsim.engine.scenario import Scenario
 from somsim.errors import Halt, SomsimError
 from somsim.files import DRAFTS, whole, write_text

@@ -1,4 +1,4 @@
-"""A second Python process that takes short runs off this one.
+"""A second Python process that takes runs off this one.
 
 multiprocessing would import the user's script again, and forking would hang the table reader.
 """
@@ -8,9 +8,9 @@ import pickle
 import subprocess
 import sys
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any
 
-from somsim.engine.remote import Answer, Parcel, Task, advance
+from somsim.engine.executors.remote import Answer, Parcel, Task, advance
 from somsim.errors import Halt
 
 
@@ -22,16 +22,19 @@ class Helper:
         self._holds: Parcel | None = None
         self._process: Any = None
 
-    def __enter__(self) -> Self:
-        return self
+    def kill(self) -> None:
+        """End the process, from any thread. A slice that it was working on is lost."""
+        self.usable = False
+        if self._process:
+            self._process.kill()
 
-    def __exit__(self, *_: Any) -> None:
+    def close(self) -> None:
         if self._process:
             with suppress(OSError), self._process:
-                self._process.kill()
+                self.kill()
 
-    def advance(self, parcel: Parcel, task: Task) -> Answer | None:
-        """Return what `advance` does, or None from now on if the helper cannot do that."""
+    def advance(self, parcel: Parcel, task: Task) -> Answer:
+        """Return what `advance` does, or an empty answer if the helper cannot do that."""
         try:
             self._process = self._process or _start()
             pickle.dump((None if parcel is self._holds else parcel, task), self._process.stdin)
@@ -39,7 +42,7 @@ class Helper:
             self._holds = parcel
             answer = pickle.load(self._process.stdout)
         except Exception:
-            self.usable, answer = False, None
+            self.usable, answer = False, Answer()
         if isinstance(answer, Halt):
             raise answer
         return answer
