@@ -29,14 +29,19 @@ def csv_chunks(frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:
         yield lines.getvalue()
 
 
+def text_of(column: pl.Series) -> pl.Series:
+    """Return a column of any type as text."""
+    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
+        column = pl.Series(column.name, [None if c is None else str(c) for c in column.to_list()])
+    return column.cast(pl.String)
+
+
 def _safe(column: pl.Series) -> pl.Series:
     """Do for a column what `as_cell` does for one cell."""
     kind = column.dtype
     if kind.is_numeric() or kind in (pl.Boolean, pl.Date, pl.Datetime, pl.Time):
         return column
-    if kind.is_nested() or kind in (pl.Object, pl.Binary, pl.Duration):
-        column = pl.Series([None if cell is None else str(cell) for cell in column.to_list()])
-    text = column.cast(pl.String)
+    text = text_of(column)
     formulas = text.str.contains(r"^\s*[=+\-@]").fill_null(False)
     if not formulas.any():
         return text

@@ -20,6 +20,7 @@ __all__ = ["GCS", "LBG", "SOM"]
 
 # `partial_fit` never learns more slowly than this, so that it can follow data that drifts.
 _LEAST_RATE = 0.005
+_FLOATS = [np.float64, np.float32]
 
 
 class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -82,9 +83,17 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
 
     def _checked(self, X: Any, reset: bool = False) -> Array:
         if not reset:
+            if self._is_plain(X):
+                return X
             check_is_fitted(self)
-        floats = [np.float64, np.float32]
-        return validate_data(self, X, reset=reset, dtype=floats, ensure_all_finite="allow-nan")
+        return validate_data(self, X, reset=reset, dtype=_FLOATS, ensure_all_finite="allow-nan")
+
+    def _is_plain(self, X: Any) -> bool:
+        """Tell whether `X` needs none of scikit-learn's checks, which cost more than one search."""
+        if not hasattr(self, "network_") or hasattr(self, "feature_names_in_"):
+            return False
+        is_floats = type(X) is np.ndarray and X.size > 0 and X.dtype in _FLOATS
+        return is_floats and X.shape[1:] == (self.n_features_in_,) and not np.isinf(X).any()
 
     def _options(self) -> dict[str, Any]:
         given = self.get_params(deep=False).items()

@@ -1,21 +1,31 @@
 """somsim apply"""
 
 import sys
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from somsim.cli.arguments import Clusters, Data, DataSettings, Force, NetworkFile, reading_options
+from somsim.cli.arguments import (
+    Clusters,
+    Data,
+    DataSettings,
+    Force,
+    NetworkFile,
+    explaining_table_options,
+    reading_options,
+)
 from somsim.errors import SomsimError
 
 if TYPE_CHECKING:
     import polars
 
+    from somsim.signals.table import Table
+
 _OTHER_FORMATS = (".gz", ".json", ".npy", ".npz", ".parquet", ".tsv", ".xls", ".xlsx")
 
 
+@explaining_table_options()
 def apply(
     network: NetworkFile,
     data: Data,
@@ -45,24 +55,34 @@ def apply(
     net = load_network(network)
     if clusters is not None:
         net.arrays["clusters"] = net.clusters(clusters)
-    counts = {"rows": 0, "empty": 0}
-    tables = net.read_batches(data, **reading_options(settings))
-    frames = _counted(assignment(net, tables, fill=fill), counts)
+    tally = _Tally()
+    tables = map(tally.note, net.read_batches(data, **reading_options(settings)))
+    frames = map(tally.count, assignment(net, tables, fill=fill))
     if out is not None:
         write_csv(out, frames)
-        say(f"Wrote {counts['rows']:,} rows to {out}")
+        say(f"Wrote {tally.rows:,} rows to {out}")
     elif sys.stdout.isatty():
         sys.stdout.writelines(printable(chunk.decode()) for chunk in csv_chunks(frames))
     else:
         sys.stdout.buffer.writelines(csv_chunks(frames))
-    if counts["empty"]:
-        say(f"Rows with no values, which got the unit -1: {counts['empty']:,}", stderr=True)
+    for note in tally.notes:
+        say(note, stderr=True)
+    if tally.empty:
+        say(f"Rows with no values, which got the unit -1: {tally.empty:,}", stderr=True)
 
 
-def _counted(
-    frames: Iterable["polars.DataFrame"], counts: dict[str, int]
-) -> Iterator["polars.DataFrame"]:
-    for frame in frames:
-        counts["rows"] += len(frame)
-        counts["empty"] += int((frame["unit"] < 0).sum())
-        yield frame
+class _Tally:
+    """What there is to tell once all batches have passed."""
+
+    def __init__(self) -> None:
+        self.rows = self.empty = 0
+        self.notes: list[str] = []
+
+    def note(self, table: "Table") -> "Table":
+        self.notes = table.notes
+        return table
+
+    def count(self, frame: "polars.DataFrame") -> "polars.DataFrame":
+        self.rows += len(frame)
+        self.empty += int((frame["unit"] < 0).sum())
+        return frame

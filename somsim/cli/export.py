@@ -5,12 +5,19 @@ from typing import Annotated
 
 from typer import Option
 
-from somsim.cli.arguments import DataSettings, Force, NetworkFile, reading_options
+from somsim.cli.arguments import (
+    DataSettings,
+    Force,
+    NetworkFile,
+    explaining_table_options,
+    reading_options,
+)
 
 _OUT = "Its ending names the format: .csv, .graphml, .cod, .dat, .wts, .umx, .bm or .npz."
 _SPACE = "The data's own units, or the scaled ones that the network was trained in."
 
 
+@explaining_table_options()
 def export(
     network: NetworkFile,
     out: Annotated[Path, Option(metavar="FILE", help=_OUT)],

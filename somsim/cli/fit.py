@@ -9,7 +9,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from somsim.cli.arguments import Clusters, Data, Json, Label, Out, Plugins, Scheduler, Target
+from somsim.cli.arguments import (
+    Clusters,
+    Data,
+    Json,
+    Label,
+    Out,
+    Plugins,
+    Scheduler,
+    Target,
+    explaining_table_options,
+)
 from somsim.cli.run import perform, prepare, show
 from somsim.cli.shown import Dashboard, Report, Shown, Watch
 from somsim.errors import SomsimError
@@ -18,9 +28,13 @@ if TYPE_CHECKING:
     from somsim.engine.experiment import Experiment
     from somsim.engine.scenario import Scenario
 
-_SET = "Change an option, as in model.topology=hex or data.holdout=0.2."
+_SET = (
+    "Change an option, as in model.topology=hex or data.holdout=0.2. "
+    "`somsim list kfm` and `somsim list file` show them all."
+)
 
 
+@explaining_table_options()
 def fit(
     data: Data,
     model: Annotated[str, Option(metavar="KIND", help="See `somsim list`.")] = "kfm",
@@ -28,6 +42,10 @@ def fit(
     settings: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help=_SET)] = None,
     label: Label = None,
     target: Target = None,
+    ignore: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="A column not to train on. May be repeated."),
+    ] = None,
     clusters: Clusters = None,
     seed: Annotated[int | None, Option(help="[default: drawn and recorded]")] = None,
     best_of: Annotated[
@@ -52,8 +70,13 @@ def fit(
     from somsim.views.terminal import say
 
     prepare(out)
-    table = {"kind": "file", "path": data, "label": label, "target": target}
-    given = {"seed": seed, "clusters": clusters, "distributions": {"data": table}}
+    table = {"kind": "file", "path": data, "label": label, "target": target, "ignore": ignore}
+    given = {
+        "title": data.name,
+        "seed": seed,
+        "clusters": clusters,
+        "distributions": {"data": table},
+    }
     options: dict[str, Any] = {"kind": model}
     if start is not None:
         if model != "kfm":

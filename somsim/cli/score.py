@@ -5,11 +5,20 @@ from typing import Annotated
 
 from typer import Option
 
-from somsim.cli.arguments import Data, DataSettings, Json, NetworkFile, Plugins, reading_options
+from somsim.cli.arguments import (
+    Data,
+    DataSettings,
+    Json,
+    NetworkFile,
+    Plugins,
+    explaining_table_options,
+    reading_options,
+)
 
 _METRIC = "A kind, or a table such as '{kind = \"topographic_error\", neighbours = 4}'."
 
 
+@explaining_table_options()
 def score(
     network: NetworkFile,
     data: Data,

@@ -18,7 +18,14 @@ from somsim.network.tree import CodeTree
 from somsim.network.u_matrix import u_matrix
 from somsim.signals.passes import winners
 from somsim.signals.population import scaled
-from somsim.signals.reading import TableOptions, matching_batches, read_matching
+from somsim.signals.reading import (
+    TableOptions,
+    Wanted,
+    matching_batches,
+    read_matching,
+    read_signals,
+)
+from somsim.signals.reading.names import default_names
 from somsim.signals.rows import Rows, rows_of
 from somsim.signals.scaling import Scaling
 from somsim.signals.table import Table
@@ -66,7 +73,7 @@ class Network:
     @property
     def column_names(self) -> list[str]:
         """The names of the columns, or x1, x2, ... where the data had none."""
-        return self.columns or [f"x{j + 1}" for j in range(self.scaled_weights.shape[1])]
+        return self.columns or default_names(self.scaled_weights.shape[1])
 
     @property
     def edges(self) -> Array:
@@ -107,10 +114,13 @@ class Network:
         """Yield what `read` returns in consecutive parts of bounded size."""
         return matching_batches(data, *self._reading(options))
 
-    def _reading(self, options: dict[str, Any]) -> tuple[Any, ...]:
+    def _reading(self, options: dict[str, Any]) -> tuple[Wanted, TableOptions | None]:
         options = {"missing": self.missing} | options if self.missing else options
         parsed = TableOptions.parse(options) if options else None
-        return self.column_names, self.columns is not None, parsed, self.roles
+        return Wanted(self.column_names, self.columns is not None, self.roles), parsed
+
+    def _signals(self, data: Any) -> Table:
+        return read_signals(data, *self._reading({}))
 
     def rows(self, table: Table, threads: int | None = None) -> Rows:
         """Take what `read` returned to the training space."""
@@ -119,23 +129,23 @@ class Network:
 
     def winners(self, data: Any, threads: int | None = None) -> Array:
         """Return the nearest unit for each row of raw data, or -1 for a row with no values."""
-        return winners(self.rows(self.read(data), threads), self.scaled_weights)
+        return winners(self.rows(self._signals(data), threads), self.scaled_weights)
 
     def classify(self, data: Any) -> Array:
         """Return a label for each row of raw data, or "" where the network has none for it."""
-        return Answers(self, self.rows(self.read(data))).labels
+        return Answers(self, self.rows(self._signals(data))).labels
 
     def predict(self, data: Any) -> Array:
         """Return the value of the `target` column that each row of raw data is expected to have."""
-        return Answers(self, self.rows(self.read(data))).predictions
+        return Answers(self, self.rows(self._signals(data))).predictions
 
     def outlier_scores(self, data: Any) -> Array:
         """Return each row's distance to its winner, times sqrt(columns / columns with a value)."""
-        return Answers(self, self.rows(self.read(data))).outlier_scores
+        return Answers(self, self.rows(self._signals(data))).outlier_scores
 
     def fill(self, data: Any) -> Array:
         """Return the network's columns of raw data, with the winner's weight in each gap."""
-        table = self.read(data)
+        table = self._signals(data)
         return Answers(self, self.rows(table)).filled(table.values)
 
     def assign(self, data: Any, fill: bool = False, **options: Any) -> "polars.DataFrame":

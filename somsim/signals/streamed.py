@@ -55,10 +55,10 @@ class StreamedRows(Rows):
         return self._beside(slice(None) if self._chosen is None else self._chosen)
 
     def _beside(self, which: Any) -> tuple[Array | None, Array | None]:
-        weights, targets = self._row_weights, self._targets
-        return None if weights is None else weights[which], None if targets is None else targets[
-            which
-        ]
+        weights, targets = (
+            c if c is None else c[which] for c in (self._row_weights, self._targets)
+        )
+        return weights, targets
 
     def _block(self, which: Any, first: int) -> Block:
         if self._chosen is not None:

@@ -91,6 +91,20 @@ def test_apply_fills_gaps_and_keeps_and_reports_a_row_with_no_values(cli, fitted
     assert "no values" in ended.err
 
 
+def test_apply_says_which_lines_it_took_for_no_rows(cli, fitted):
+    Path("new.csv").write_text("May\nid,age,income\na,30,10\nb,70,20\nTotal,100,30\n")
+    ended = cli("apply", fitted / "network.npz", "new.csv")
+    assert pd.read_csv(io.StringIO(ended.out)).id.tolist() == ["a", "b"]
+    assert re.search("'May'.*line 5", ended.err, re.DOTALL)
+
+
+def test_a_message_shows_how_to_give_the_option_that_it_asks_for(cli):
+    Path("t.csv").write_text("a;b;c\n1.234;5;1\n2.500;6;7\n")
+    assert "--set data.decimal=VALUE" in cli("fit", "t.csv").err
+    out = cli("fit", "t.csv", "--set", "data.decimal=,", "--ignore", "b", *QUICK).out
+    assert "Trained on: a, c\n" in out
+
+
 def test_what_marked_a_gap_in_training_still_does_next_month(cli):
     Path("t.csv").write_text("a,b\n1.5,20\n2.5,-999\n9,70\n7,65\n")
     [row] = json.loads(cli("fit", "t.csv", "--set", "data.missing=-999", "--json", *QUICK).out)

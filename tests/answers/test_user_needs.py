@@ -101,7 +101,8 @@ def test_every_metric_scores_oblong_and_one_row_maps_with_gaps(kind, shape):
             assert np.isfinite(net.measure(metric, gapped))
         except somsim.Undefined:
             undefined.add(metric)
-    assert undefined <= {"purity", "accuracy", "prediction_error", "tree_search_error"}
+    of_other_tables = {"purity", "accuracy", "prediction_error", "psnr", "noisy_psnr"}
+    assert undefined <= of_other_tables | {"tree_search_error", "tour_length", "tour_excess"}
 
 
 @pytest.mark.parametrize("wrap", [False, True])
@@ -120,10 +121,14 @@ def test_a_hexagonal_bubble_of_radius_one_moves_the_winner_and_six_neighbours(wr
 def test_scoring_and_the_table_need_no_rows_by_units_memory():
     rows = RNG.random((50_000, 2))
     net = somsim.fit(rows[:500], topology={"shape": [20, 25]}, epochs=2)
-    net.assign(rows[:5])
+
+    def answer():
+        net.measure("topographic_error", rows)
+        return net.assign(rows)["unit"].to_numpy()
+
+    answer()  # Compiling takes memory too.
     tracemalloc.start()
-    net.measure("topographic_error", rows)
-    units = net.assign(rows)["unit"].to_numpy()
+    units = answer()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 50_000 * 500

@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 
 import somsim
 from somsim import SomsimError
-from somsim.signals.reading import read_matching
+from somsim.signals.reading import Wanted, read_matching
 
 ROWS = 12
 X, Y = np.random.default_rng(0).normal(size=(2, ROWS))
@@ -34,6 +34,9 @@ def saved(tmp_path):
         ("CustomerID", range(500, 0, -42)),
         ("store_id", [f"s{n}" for n in range(ROWS)]),
         ("No.", range(2, 26, 2)),
+        ("Customer No", range(900, 400, -42)),
+        ("Kundennr.", range(900, 400, -42)),
+        ("customerid", range(900, 400, -42)),
     ],
 )
 def test_an_id_or_a_row_counter_names_the_rows_unless_it_is_asked_for(saved, name, cells):
@@ -48,10 +51,45 @@ def test_an_id_or_a_row_counter_names_the_rows_unless_it_is_asked_for(saved, nam
 
 @pytest.mark.parametrize(
     ("name", "cells"),
-    [("acid", [7, 3, 99] * 4), ("ID", X), ("NO", [7, 3, 99] * 4), ("age", range(20, 80, 5))],
+    [
+        ("acid", [7, 3, 99] * 4),
+        ("ID", X),
+        ("NO", [7, 3, 99] * 4),
+        ("age", range(20, 80, 5)),
+        ("lines of code", range(900, 400, -42)),
+        ("lipid", range(900, 400, -42)),
+        ("child number", [1, 2, 2] * 4),
+    ],
 )
 def test_a_measurement_is_not_taken_for_an_id(saved, name, cells):
     assert somsim.read(saved(**{name: list(cells)}, x=X)).columns == [name, "x"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("ZIP code", [94110, 10001] * 6),
+        ("phone", [5550123, 5550177] * 6),
+        ("day", [20240131, 19991201] * 6),
+    ],
+)
+def test_a_code_or_a_date_in_digits_is_carried(saved, name, cells):
+    table = somsim.read(saved(**{name: cells}, x=X))
+    assert (table.columns, list(table.carried)) == (["x"], [name])
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_a_frame_has_the_winners_of_its_values_however_it_holds_them(library):
+    net = somsim.fit(library.DataFrame({"x": X, "y": Y}), epochs=2)
+    expected = ((np.c_[X, Y][:, None] - net.weights) ** 2).sum(axis=2).argmin(axis=1)
+    for columns in (
+        {"x": X, "y": Y},
+        {"y": Y, "t": ["a"] * ROWS, "x": X},
+        {"Y": Y, "x": list(map(str, X))},
+    ):
+        assert_array_equal(net.winners(library.DataFrame(columns)), expected)
+    with pytest.raises(SomsimError, match=r"row 1, column 'y'.*infinite"):
+        net.winners(library.DataFrame({"x": [1.0], "y": [np.inf]}))
 
 
 def test_text_dates_codes_and_empty_columns_are_carried_and_named(saved):
@@ -154,32 +192,32 @@ def test_columns_of_an_array_are_chosen_by_their_default_names():
 
 def test_new_rows_are_matched_by_name_in_any_order_and_the_rest_is_carried(saved):
     path = saved(dirty=["1"] * 11 + ["?!"], Y=Y, kind=["u"] * ROWS, x=X)
-    table = read_matching(path, ["x", "y"], True, roles={"label": "kind", "target": "gone"})
+    table = read_matching(path, Wanted(["x", "y"], True, {"label": "kind", "target": "gone"}))
     assert_array_equal(table.values, np.c_[X, Y])
     assert (table.columns, list(table.carried)) == (["x", "y"], ["dirty"])
     assert table.roles == {"label": "kind"}
 
 
 def test_new_rows_keep_their_id_and_may_have_an_empty_column(saved):
-    table = read_matching(saved(id=range(ROWS), x=X, y=[None] * ROWS), ["x", "y"], True)
+    table = read_matching(saved(id=range(ROWS), x=X, y=[None] * ROWS), Wanted(["x", "y"], True, {}))
     assert np.isnan(table.values[:, 1]).all()
     assert table.ids[1] == "1"
 
 
 def test_new_rows_without_names_are_matched_by_position(saved):
     path = saved(header=False, n=range(ROWS), x=X, y=Y)
-    assert_array_equal(read_matching(path, ["p", "q"], True).values, np.c_[X, Y])
-    assert read_matching(path, ["p", "q", "r"], True).values.shape == (ROWS, 3)
+    assert_array_equal(read_matching(path, Wanted(["p", "q"], True, {})).values, np.c_[X, Y])
+    assert read_matching(path, Wanted(["p", "q", "r"], True, {})).values.shape == (ROWS, 3)
     labelled = np.c_[X, Y, [0, 1] * 6]
     for data in (labelled, labelled[:, :2]):
-        table = read_matching(data, ["x1", "x2"], False, roles={"label": "x3"})
+        table = read_matching(data, Wanted(["x1", "x2"], False, {"label": "x3"}))
         assert_array_equal(table.values, np.c_[X, Y])
 
 
 def test_missing_columns_are_one_error(saved):
     with pytest.raises(SomsimError, match="lacks the network's columns 'y', 'z'"):
-        read_matching(saved(x=X, w=Y), ["x", "y", "z"], True)
+        read_matching(saved(x=X, w=Y), Wanted(["x", "y", "z"], True, {}))
     with pytest.raises(SomsimError, match="3 columns and the network 2"):
-        read_matching(np.ones((2, 3)), ["x1", "x2"], False)
+        read_matching(np.ones((2, 3)), Wanted(["x1", "x2"], False, {}))
     with pytest.raises(SomsimError, match="1 numeric columns and the network 2"):
-        read_matching(saved(x=X), ["x1", "x2"], False)
+        read_matching(saved(x=X), Wanted(["x1", "x2"], False, {}))

@@ -123,7 +123,6 @@ def test_fit_and_apply_allocate_a_small_share_of_a_large_file(cli, monkeypatch):
     quick += ["--set", "model.topology.shape=[3,3]"]
     assert cli("fit", "small.npy", *quick).status == 0  # Loads all code before the count starts.
     monkeypatch.setattr(read, "MOST_BYTES", 0)
-    monkeypatch.setattr("somsim.network.assignment._SLICE_VALUES", 2**17)
     monkeypatch.setattr("os.sched_getaffinity", lambda _: {0}, raising=False)
     for module in (rows, metric, found):
         monkeypatch.setattr(module, "PART_ROWS", 2**14)

@@ -4,7 +4,7 @@ import io
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
@@ -58,6 +58,9 @@ RESPELT = {
     "thousands commas": CLEAN.replace("1234.25", '"1,234.25"'),
     "thousands apostrophes": CLEAN.replace("1234", "1'234"),
     "currency": CLEAN.replace("1234.25", '"$1,234.25"').replace(",20", ",20 €"),
+    "currency codes": CLEAN.replace("1234.25", "CHF 1'234.25").replace(",20", ",20 kr"),
+    "fortran exponent": CLEAN.replace("0.125", "1.25D-01"),
+    "row named like a comment": CLEAN.replace("Bo", "# 2 Bo").replace("Cy", "#3"),
     "percent": CLEAN.replace("0.125", "12.5%"),
     "typographic minus": CLEAN.replace("-", "\u2212"),
     "brackets": CLEAN.replace("-2", "(2)"),
@@ -80,7 +83,21 @@ RESPELT = {
     "r row names": HEADER + "\n" + "".join(f'"{n}",{s}\n' for n, s in enumerate(BODY.split(), 1)),
 } | {
     f"missing as {gap}": CLEAN.replace(",\n", f",{gap}\n")
-    for gap in ["NA", "n/a", "NaN", "NULL", "?", "-", "#N/A", "#DIV/0!", " ", '""']
+    for gap in [
+        "NA",
+        "n/a",
+        "NaN",
+        "NULL",
+        "?",
+        "-",
+        "#N/A",
+        "#DIV/0!",
+        "#NV",
+        "#WERT!",
+        "#¡VALOR!",
+        " ",
+        '""',
+    ]
 }
 
 
@@ -99,6 +116,7 @@ def test_a_respelt_file_gives_the_clean_values(read, spelling):
         ("units", "units"),
         ("totals", "Total"),
         ("remark", "Source"),
+        ("comments", "comments in line 4"),
         ("blank rows", "3 blank rows"),
         ("decimal comma", "decimal comma"),
         ("windows encoding", "cp1252"),
@@ -205,6 +223,25 @@ def test_another_column_shows_what_a_point_means(read):
     assert read("a;b\n1.234;0.5\n").values[0, 0] == 1.234
 
 
+def test_truth_values_of_any_language_and_an_accountants_zero_are_numbers(read):
+    content = "a;b;c\nWAHR;VRAI; -   € \nFALSCH;FAUX; $-  \ntrue;False;2,5\n"
+    assert read(content).values.tolist() == [[1, 1, 0], [0, 0, 0], [1, 0, 2.5]]
+
+
+@pytest.mark.parametrize("name", ["", "All shops"])
+@pytest.mark.parametrize("european", [False, True])
+def test_a_last_row_of_sums_is_skipped_under_any_name_and_no_other_is(read, name, european):
+    def spelt(total):
+        content = "shop,a,b\n" + "".join(f"s{n},{n}.5,{n % 2}\n" for n in range(12))
+        content += f"{name},{total},6\n"
+        return content.replace(",", ";").replace(".", ",") if european else content
+
+    table = read(spelt(72.0))
+    assert len(table.values) == 12
+    assert sum("line 14 below the table" in note for note in table.notes) == 1
+    assert len(read(spelt(71.5)).values) == 13
+
+
 def test_values_keep_double_precision(read):
     assert read("t\n1000000000.5\n0.1\n").values.ravel().tolist() == [1e9 + 0.5, 0.1]
 
@@ -232,8 +269,12 @@ def test_what_comes_after_the_first_batch_is_treated_alike(read):
         read(start + "oops,1,x,\n")
     with pytest.raises(SomsimError, match="line 302 has 2 cells"):
         read(start + "1,1\n")
+    with pytest.raises(SomsimError, match="line 2, column 'c': 'x' is not a number"):
+        read(start + "1,,5,\n" * 301)
+    assert len(read(start + "45000,,,\n").values) == 300
 
 
+@example(["\n;\n;\n"], ",", "\n", "utf-8")
 @given(
     st.lists(st.text('ab ,;"\n#é', max_size=6), min_size=1, max_size=8),
     st.sampled_from(",;\t"),

@@ -5,8 +5,8 @@ import re
 from somsim.errors import SomsimError
 from somsim.signals.reading.cells import Cells
 from somsim.signals.reading.delimited import Delimited
+from somsim.signals.reading.margins import without_margins
 from somsim.signals.reading.names import unique_names
-from somsim.signals.reading.outline import without_margins
 from somsim.signals.reading.text import Text
 
 _ATTRIBUTE = re.compile(r"""\s*@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(.*)""", re.IGNORECASE)

@@ -45,5 +45,7 @@ class Cells:
     """The decimal mark, where the format fixes it."""
     may_be_european: bool = False
     """Whether there is reason to doubt that 1.234 has a decimal point."""
+    may_end_in_sums: bool = False
+    """Whether it comes from a spreadsheet, in which a last row may add up the others."""
     optional: Collection[str] = ()
     """Columns that the format always offers. They are left out where they say nothing."""

@@ -13,12 +13,15 @@ import polars as pl
 from somsim.errors import SomsimError
 from somsim.kernels.threads import one_ahead
 from somsim.signals.reading.cells import Batch, Cells
+from somsim.signals.reading.margins import without_margins
+from somsim.signals.reading.names import listing
 from somsim.signals.reading.numbers import NUMBER, WORD, kinds
 from somsim.signals.reading.options import TableOptions
-from somsim.signals.reading.outline import HEAD_ROWS, find_outline, usual_width, without_margins
+from somsim.signals.reading.outline import HEAD_ROWS, find_outline, usual_width
 from somsim.signals.reading.text import Text, split
 
 _END = "\ufdd0"  # A code point that Unicode keeps out of all text.
+_QUOTED_CELL = re.compile(r'(?<![^\n\t;|, ])"[^"]*(?:""[^"]*)*"(?![^\n\t;|, ])')
 
 
 def open_delimited(text: Text, options: TableOptions) -> Cells:
@@ -34,7 +37,7 @@ def open_delimited(text: Text, options: TableOptions) -> Cells:
         return without_margins(parser.batches(numeric), text.notes)
 
     cells = Cells(str(text.path), outline.names, outline.named, batches, text.notes)
-    cells.may_be_european = separator == ";"
+    cells.may_be_european, cells.may_end_in_sums = separator == ";", True
     return cells
 
 
@@ -53,7 +56,8 @@ def _records(lines: list[str], separator: str) -> list[list[str]]:
 
 def _find_separator(lines: list[str], text: Text) -> str:
     """Return the separator that brings out the most digits as numbers, in rows of one width."""
-    lines = [line for line in lines if line.strip() and not line.startswith("# ")]
+    unbroken = _QUOTED_CELL.sub(lambda cell: cell[0].replace("\n", " "), "\n".join(lines))
+    lines = [line for line in unbroken.split("\n") if line.strip() and not line.startswith("# ")]
     later = lines[len(lines) // 2 :][-20:]
     scores = {}
     for separator in "\t;|, ":
@@ -85,10 +89,11 @@ class Delimited:
     quote: str = '"'
     comment: str = "#"
     _remarks: list[tuple[int, list[str]]] = field(default_factory=list)
+    _comments: list[int] = field(default_factory=list)
 
     def batches(self, numeric: Collection[str]) -> Iterator[Batch]:
         numeric, first, open_record = set(numeric), self.skip + 1, b""
-        self._remarks = []
+        self._remarks, self._comments = [], []
         for chunk in one_ahead(self.text.chunks(self.skip)):
             if self.separator == " ":
                 chunk = _single_spaced(chunk)
@@ -107,6 +112,8 @@ class Delimited:
             raise self._unclosed(first)
         for line, row in self._remarks:
             self.text.notes.append(f"skipped line {line} below the table: {row[0][:60]!r}")
+        if self._comments:
+            self.text.notes.append(f"skipped the comments in line {listing(self._comments)}")
 
     def _regular(self, chunk: bytes, numeric: set[str]) -> pl.DataFrame | None:
         """Parse a chunk in which each line is one row with every cell, or return None."""
@@ -164,7 +171,8 @@ class Delimited:
         width = len(self.names)
         if not "".join(row).strip():
             return [""] * width
-        if row[0].startswith(self.comment) and (len(row) != width or row[0][1:2] in " "):
+        if row[0].startswith(self.comment) and not (len(row) == width and _is_named_row(row)):
+            self._comments.append(line)
             return []
         if len(row) == 1 < width and kinds(pl.Series(row))[0] == WORD:
             self._remarks.append((line, row))
@@ -181,6 +189,14 @@ class Delimited:
 
     def _unclosed(self, line: int) -> SomsimError:
         return SomsimError(f"{self.text.origin} {line} opens a quote that is not closed. Mend it.")
+
+
+def _is_named_row(row: list[str]) -> bool:
+    """Tell a row called "#1" or "# 1 Store" from prose, and from a row that is commented out."""
+    if row[0][1:2].strip():
+        return True
+    name, *others = kinds(pl.Series([row[0][1:].strip(), *row[1:]]))
+    return name != NUMBER and NUMBER in others
 
 
 def _single_spaced(chunk: bytes) -> bytes:

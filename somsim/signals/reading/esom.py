@@ -40,7 +40,7 @@ def open_lrn(text: Text) -> Cells:
     def batches(numeric: Collection[str]) -> Iterator[Batch]:
         rows = 0
         for lines in text.lines(comments="#%"):
-            batch = as_words(lines, names, exactly=True)
+            batch, _ = as_words(lines, names)
             if classes is not None:
                 labels = batch.frame[roles["id"]].replace_strict(*classes, default=None)
                 batch = batch._replace(frame=batch.frame.with_columns(labels.alias(label)))
@@ -62,7 +62,7 @@ def open_cls(text: Text) -> Cells:
     names = ["key", "class"]
 
     def batches(numeric: Collection[str]) -> Iterator[Batch]:
-        return (as_words(lines, names, exactly=True) for lines in text.lines(comments="#%"))
+        return (as_words(lines, names)[0] for lines in text.lines(comments="#%"))
 
     roles = {"id": "key", "label": "class"}
     return Cells(str(text.path), names, True, batches, text.notes, roles, ["class"], ".")

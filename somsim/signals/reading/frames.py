@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from somsim.arrays import Array
 from somsim.errors import SomsimError
 from somsim.signals.reading.cells import Batch, Cells
 from somsim.signals.reading.names import default_names, unique_names
@@ -70,13 +71,27 @@ def open_frame(data: Any) -> Cells:
     return cells
 
 
+def plain_numbers(data: Any, columns: list[str]) -> Array | None:
+    """Return some columns of a frame in memory, if it has these very names and they are numbers."""
+    if not (isinstance(data, pl.DataFrame) or hasattr(data, "iloc")):
+        return None
+    names = list(data.columns)
+    if not set(columns) <= set(names) or len(set(names)) < len(names):
+        return None
+    part = data if names == columns else data[columns]
+    if isinstance(part, pl.DataFrame) and not all(kind.is_numeric() for kind in set(part.dtypes)):
+        return None
+    values = part.to_numpy()
+    return values if values.dtype.kind in "iuf" and not np.isinf(values).any() else None
+
+
 def _from_pandas(column: Any) -> pl.Series:
     """Convert a column without pyarrow, which polars' own conversion needs."""
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
         return pl.Series(column.to_numpy())
     if column.dtype.kind in "iuf":
         return pl.Series(column.to_numpy(np.float64, na_value=np.nan))
-    texts = pl.Series(column.astype(object).map(str).tolist(), dtype=pl.String)
+    texts = pl.Series(column.astype(str).to_numpy(object, na_value="").tolist(), dtype=pl.String)
     return texts.set(pl.Series(np.asarray(column.isna())), None)
 
 

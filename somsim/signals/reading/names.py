@@ -12,7 +12,7 @@ from somsim.errors import SomsimError, suggestion
 class Wanted(NamedTuple):
     """The columns of a trained network."""
 
-    columns: Sequence[str]
+    columns: list[str]
     named: bool
     roles: Mapping[str, str]
     """Parts that are given to the columns of these names, where the new data has them."""
@@ -24,7 +24,9 @@ def default_names(count: int) -> list[str]:
 
 def unique_names(given: Sequence[str], notes: list[str]) -> list[str]:
     """Tidy a header. A blank name becomes x and the column's number; a repeated one is numbered."""
-    tidy = [unicodedata.normalize("NFC", " ".join(name.split())) for name in given]
+    tidy = [
+        unicodedata.normalize("NFC", " ".join(name.replace("\0", "").split())) for name in given
+    ]
     taken, names = set(tidy), {}  # type: ignore[var-annotated]
     for place, written in enumerate(tidy, 1):
         name, copy = written or f"x{place}", 1

@@ -11,8 +11,18 @@ GAP, NUMBER, WORD = 0, 1, 2
 _GAPS = [
     *("", "-", "--", "---", ".", "..", "?", "\N{EM DASH}", "\\n", "<na>", "<null>", "(null)"),
     *("na", "n/a", "n.a.", "n.a", "nan", "-nan", "null", "none", "missing"),
-    *("#n/a", "#na", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"),
 ]
+# A spreadsheet writes its errors and truth values in the language of its user.
+_ERROR = r"^#(na|nv|n/\p{L}|н/д|[¡¿]?[\p{L}/0]+[!?])$"
+_TRUTHS = {
+    word: value
+    for value, words in (
+        ("1", "true wahr vrai verdadero verdadeiro vero waar sant prawda истина"),
+        ("0", "false falsch faux falso onwaar falskt fałsz ложь"),
+    )
+    for word in words.split()
+}
+_CURRENCY = r" ?(r?\$|[€£¥₹₽₩]|\b(eur|usd|gbp|chf|kr|zł|kč)\b) ?"
 _EXPONENT = r"([e][+-]?[0-9]+)?$"
 _WITH_POINT = (
     r"^[+-]?([0-9]*|[1-9][0-9]{0,2}(,[0-9]{2,3})*,[0-9]{3}|[0-9]{1,3}([ '][0-9]{3})+)(\.[0-9]*)?"
@@ -40,9 +50,11 @@ def readings(cells: pl.Series, missing: Sequence[str] = ()) -> pl.DataFrame:
     text, bare = pl.col("text"), pl.col("bare")
     tidy = text.fill_null("").str.normalize("NFKC").str.replace_many(_SIGNS)
     unsigned = (
-        text.str.replace_all(r" ?[$€£¥₹%] ?", "")
+        text.str.replace(rf"^({_CURRENCY} *-|- *{_CURRENCY})$", "0")  # An accountant's zero.
+        .str.replace_all(rf"{_CURRENCY}| ?% ?", "")
+        .str.replace(r"(\.[0-9]+)d([+-][0-9]+)$", "${1}e${2}")  # Fortran's exponent.
         .str.replace(r"^\(([^-]*)\)$|^([^-]*)-$", "-${1}${2}")
-        .replace({"true": "1", "false": "0"})
+        .replace(_TRUTHS)
     )
     percent = pl.when(text.str.contains("%", literal=True)).then(pl.lit("e-2"))
 
@@ -56,7 +68,8 @@ def readings(cells: pl.Series, missing: Sequence[str] = ()) -> pl.DataFrame:
         .select(tidy.str.strip_chars().str.to_lowercase())
         .with_columns(bare=unsigned)
         .select(
-            gap=text.is_in([*_GAPS, *(word.strip().lower() for word in missing)]),
+            gap=text.is_in([*_GAPS, *(word.strip().lower() for word in missing)])
+            | text.str.contains(_ERROR),
             point=value(_WITH_POINT, "[, ']"),
             comma=value(_WITH_COMMA, "[. ']"),
         )
@@ -70,20 +83,29 @@ def kinds(cells: pl.Series, missing: Sequence[str] = ()) -> Array:
     result = np.where(np.isnan(plain), GAP, NUMBER)
     odd = np.flatnonzero(np.isnan(plain) & cells.is_not_null().to_numpy())
     if len(odd):
+        # Most of a European table is plain decimals, which need no closer look.
+        is_decimal = cells.gather(odd).str.contains("^-?[0-9]+,[0-9]+$").to_numpy()
+        result[odd[is_decimal]], odd = NUMBER, odd[~is_decimal]
+    if len(odd):
         gap, point, comma = readings(cells.gather(odd), missing)
         number = (point.is_not_null() | comma.is_not_null()).to_numpy()
         result[odd] = np.where(gap.to_numpy(), GAP, np.where(number, NUMBER, WORD))
     return result
 
 
-def decimal_marks(cells: pl.Series) -> set[str]:
-    """Return the decimal marks that some cell can only be read with."""
-    _, point, comma = readings(cells)
-    proofs = {
-        ".": point.is_not_null() & comma.is_null(),
-        ",": comma.is_not_null() & point.is_null(),
-    }
-    return {mark for mark, proof in proofs.items() if proof.any()}
+def decimal_marks(columns: list[pl.Series]) -> list[set[str]]:
+    """Return for each column the decimal marks that some cell of it can only be read with."""
+    cells = pl.concat(columns)
+    owners = np.repeat(np.arange(len(columns)), list(map(len, columns)))
+    # Only the places of digits, zeros and marks count, and so there are few distinct cells.
+    shapes = cells.str.replace_many(dict.fromkeys("23456789", "1")).fill_null("")
+    distinct = shapes.unique()
+    _, point, comma = (reading.is_not_null() for reading in readings(distinct))
+    marks: list[set[str]] = [set() for _ in columns]
+    for mark, proof in ((".", point & ~comma), (",", comma & ~point)):
+        for owner in np.unique(owners[shapes.is_in(distinct.filter(proof).implode()).to_numpy()]):
+            marks[owner].add(mark)
+    return marks
 
 
 def to_numbers(

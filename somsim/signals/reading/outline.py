@@ -1,22 +1,19 @@
-"""Finding the table within a sheet or a text: its header, and what stands above and below it."""
+"""Finding the table within a sheet or a text: its header, and what stands above it."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from somsim.arrays import Array
 from somsim.errors import SomsimError
-from somsim.signals.reading.cells import Batch
 from somsim.signals.reading.names import default_names, unique_names
 from somsim.signals.reading.numbers import GAP, NUMBER, WORD, kinds
 from somsim.signals.reading.options import TableOptions
 
 HEAD_ROWS = 200
-_SUMMARY = re.compile(r"((grand )?totals?|sum|summe|gesamt|mean|average|avg)\W*", re.IGNORECASE)
 
 
 class Outline(NamedTuple):
@@ -171,61 +168,3 @@ class _Top:
 
 def _bracketed(cells: list[str]) -> bool:
     return any(cell[:1] + cell[-1:] in ("()", "[]") for cell in cells)
-
-
-def without_margins(batches: Iterable[Batch], notes: list[str]) -> Iterator[Batch]:
-    """Leave out blank rows, and the totals and remarks below the table."""
-    held, blanks = None, 0
-    for batch in batches:
-        kept = batch.keep(~_blank(batch.frame))
-        if len(kept.lines):
-            if held is not None:
-                yield held
-            held, blanks = kept, blanks + len(batch.lines) - len(kept.lines)
-            blanks_after = int((batch.lines > kept.lines[-1]).sum())
-    if held is not None:
-        yield _without_footer(held, notes)
-        if inner := blanks - blanks_after:
-            notes.append(f"skipped {inner:,} blank row{'s' * (inner > 1)}")
-
-
-def _blank(frame: pl.DataFrame) -> Array:
-    blank = np.ones(frame.height, bool)
-    for column in frame:
-        empty = column.is_null()
-        if column.dtype == pl.String:
-            empty |= column.str.strip_chars() == ""
-        blank &= empty.to_numpy()
-        if not blank.any():
-            break
-    return blank
-
-
-def _without_footer(batch: Batch, notes: list[str]) -> Batch:
-    frame, lines, end = batch.frame, batch.lines, len(batch.lines)
-
-    def written(row: int) -> list[str]:
-        cells = (str(cell).strip() for cell in frame.row(row) if cell is not None)
-        return [cell for cell in cells if cell]
-
-    def is_remark(row: int) -> bool:
-        cells = written(row)
-        return frame.width > 1 and len(cells) == 1 and kinds(pl.Series(cells))[0] == WORD
-
-    def is_summary(row: int) -> bool:
-        word, *rest = written(row)
-        if not _SUMMARY.fullmatch(word) or (kinds(pl.Series(rest, dtype=pl.String)) == WORD).any():
-            return False
-        return not any(word in c for c in frame.head(row) if c.dtype == pl.String)
-
-    start = end
-    while start > 1 and is_remark(start - 1):
-        start -= 1
-        # Only a blank row tells a remark from a named row that has no values.
-        if lines[start] - lines[start - 1] > 1:
-            end = start
-    while end > 1 and is_summary(end - 1):
-        end -= 1
-    for row in range(end, len(lines)):
-        notes.append(f"skipped line {lines[row]} below the table: {_shown(written(row))}")
-    return batch.keep(np.arange(len(lines)) < end)

@@ -1,6 +1,6 @@
 """The entry points of reading. Arrays and .npy files pass without the table library."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from math import inf
@@ -19,7 +19,7 @@ from somsim.signals.reading.options import TableOptions
 from somsim.signals.table import Table
 
 if TYPE_CHECKING:
-    from somsim.signals.reading.columns import Plan
+    from somsim.signals.reading.conversion import Conversion
     from somsim.signals.reading.sompak import SompakMap
 
 MOST_BYTES = 2**26
@@ -34,31 +34,30 @@ def read_table(data: Any, options: TableOptions | None = None, in_memory: bool =
     return _read(data, options, None, in_memory)
 
 
-def read_matching(
-    data: Any,
-    columns: Sequence[str],
-    named: bool,
-    options: TableOptions | None = None,
-    roles: Mapping[str, str] | None = None,
-) -> Table:
-    """Read new rows for a network that was trained on `columns`.
+def read_matching(data: Any, wanted: Wanted, options: TableOptions | None = None) -> Table:
+    """Read new rows for a network.
 
-    They are matched by name where both sides have names, and otherwise by position. The columns
-    that `roles` names play their part again, where the data has them.
+    Its columns are matched by name where both sides have names, and otherwise by position.
     """
-    return _read(data, options, Wanted(columns, named, roles or {}), False)
+    return _read(data, options, wanted, False)
+
+
+def read_signals(data: Any, wanted: Wanted, options: TableOptions | None = None) -> Table:
+    """Do as `read_matching` for a caller that needs only the values, which is quick for a frame."""
+    if options is None and wanted.named and hasattr(type(data), "columns") and not _is_dask(data):
+        from somsim.signals.reading.frames import plain_numbers
+
+        if (values := plain_numbers(data, wanted.columns)) is not None:
+            return Table(matrix(values), wanted.columns, True)
+    return read_matching(data, wanted, options)
 
 
 def matching_batches(
-    data: Any,
-    columns: Sequence[str],
-    named: bool,
-    options: TableOptions | None = None,
-    roles: Mapping[str, str] | None = None,
+    data: Any, wanted: Wanted, options: TableOptions | None = None
 ) -> Iterator[Table]:
     """Yield the rows of `read_matching` in order, as they are read."""
-    opened = _open(data, options, Wanted(columns, named, roles or {}))
-    return iter([opened]) if isinstance(opened, Table) else opened.tables()
+    opened = _open(data, options, wanted)
+    return iter([opened] if isinstance(opened, Table) else opened)
 
 
 def read_sompak_map(path: str | Path) -> "SompakMap":
@@ -71,6 +70,10 @@ def _is_path(data: Any) -> bool:
     return isinstance(data, str | PathLike)
 
 
+def _is_dask(data: Any) -> bool:
+    return hasattr(type(data), "to_delayed")
+
+
 def _read(data: Any, options: TableOptions | None, wanted: Wanted | None, in_memory: bool) -> Table:
     opened = _open(data, options, wanted)
     on_disk = _is_path(data) or hasattr(data, "collect_batches")
@@ -78,19 +81,18 @@ def _read(data: Any, options: TableOptions | None, wanted: Wanted | None, in_mem
     if not isinstance(opened, Table):
         from somsim.signals.reading.collect import collect
 
-        missing = (options and options.missing) or []
-        return replace(collect(opened.tables(), most), notes=opened.notes(), missing=missing)
+        return replace(collect(opened, most), notes=opened.notes())
     values = opened.values
     if on_disk and values.size * values.dtype.itemsize <= most:
         return replace(opened, values=matrix(np.array(values)))
     return opened
 
 
-def _open(data: Any, options: TableOptions | None, wanted: Wanted | None) -> "Table | Plan":
-    """Return the table, if there is nothing to decide about it, or else the plan to read it."""
+def _open(data: Any, options: TableOptions | None, wanted: Wanted | None) -> "Table | Conversion":
+    """Return the table, if there is nothing to decide about it, or else its batches."""
     if isinstance(data, Table):
         return data if wanted is None else _reordered(data, wanted)
-    if hasattr(type(data), "to_delayed"):
+    if _is_dask(data):
         return _read_dask(data, options, wanted)
     origin = "the data"
     values: Any = None
@@ -105,16 +107,16 @@ def _open(data: Any, options: TableOptions | None, wanted: Wanted | None) -> "Ta
         if wanted is None:
             return Table(values, names)
         # Where a network was trained on some columns of an array, it finds them in a like one.
-        if wanted.named or list(wanted.columns) == names or not _is_part_of(wanted, names):
+        if wanted.named or wanted.columns == names or not _is_part_of(wanted, names):
             return _reordered(Table(values, names), wanted, origin)
-    from somsim.signals.reading import columns, formats, frames
+    from somsim.signals.reading import conversion, formats, frames
 
     options = options or TableOptions()
     if values is not None:
         cells = frames.open_array(values, origin)
     else:
         cells = formats.open_path(data, options) if _is_path(data) else frames.open_frame(data)
-    return columns.Plan(cells, options, wanted)
+    return conversion.Conversion(cells, options, wanted)
 
 
 def _read_dask(data: Any, options: TableOptions | None, wanted: Wanted | None) -> Table:
@@ -129,12 +131,12 @@ def _read_dask(data: Any, options: TableOptions | None, wanted: Wanted | None) -
 
 def _is_part_of(wanted: Wanted, names: list[str]) -> bool:
     own = {*wanted.columns, *wanted.roles.values()}
-    is_prefix = list(wanted.columns) == names[: len(wanted.columns)]
+    is_prefix = wanted.columns == names[: len(wanted.columns)]
     return own == set(names) if is_prefix else set(wanted.columns) <= set(names)
 
 
 def _reordered(table: Table, wanted: Wanted, origin: str = "the data") -> Table:
-    columns = list(wanted.columns)
+    columns = wanted.columns
     if table.columns == columns:
         return table
     if wanted.named and table.named:

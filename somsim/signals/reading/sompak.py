@@ -11,7 +11,7 @@ import polars as pl
 from somsim.arrays import Array
 from somsim.errors import SomsimError
 from somsim.signals.reading.cells import Batch, Cells
-from somsim.signals.reading.columns import Plan
+from somsim.signals.reading.conversion import Conversion
 from somsim.signals.reading.names import default_names, unique_names
 from somsim.signals.reading.options import TableOptions
 from somsim.signals.reading.text import Text, as_words
@@ -44,7 +44,7 @@ def _first_lines(text: Text) -> list[tuple[int, str]]:
 
 
 def _names(text: Text) -> list[str] | None:
-    return next((line.split()[1:] for line in text.head if line.startswith("#n ")), None)
+    return next((line.split()[1:] for line in text.head if re.match(r"#n\s", line)), None)
 
 
 def is_sompak(text: Text, suffix: str) -> bool:
@@ -71,13 +71,12 @@ def open_sompak(text: Text) -> Cells:
 
     def batches(numeric: Collection[str]) -> Iterator[Batch]:
         for lines in text.lines(line if header else 0):
-            batch = as_words(lines, trained, exactly=False)
-            rest = lines.frame["line"].str.extract_all(r"\S+").list.slice(dim)
+            batch, rest = as_words(lines, trained, exactly=False, gap="x")
             labels = rest.list.filter(~pl.element().str.contains(_QUALIFIER))
             weights = rest.list.join(" ").str.extract(r"(?:^| )weight=(\S+)")
             if weights.count():
                 text.notes.append(f"the weight= entries count only with row_weights = {weight!r}")
-            frame = batch.frame.select(pl.all().replace("x", None)).with_columns(
+            frame = batch.frame.with_columns(
                 labels.list.first().alias(label),
                 labels.list.slice(1).list.join(" ").replace("", None).alias(more),
                 weights.fill_null("1").alias(weight),
@@ -99,19 +98,16 @@ def read_map(path: Path) -> SompakMap:
             "such as '5 hexa 12 8 bubble'"
         )
     cells = open_sompak(text)
-    rows, columns, (*trained, label, more, _) = (
-        int(header["rows"]),
-        int(header["columns"]),
-        cells.names,
-    )
+    rows, columns = int(header["rows"]), int(header["columns"])
+    *trained, label, more, _ = cells.names
     batches = list(cells.batches(()))
     if (units := sum(len(batch.lines) for batch in batches)) != rows * columns or not units:
         raise SomsimError(
             f"{path} has {units} rows where its map of {columns} x {rows} needs {rows * columns}. "
             "It is cut short, or holds data and not a map."
         )
-    plan = Plan(cells, TableOptions(columns=trained))
-    weights = np.vstack([plan.table(batch).values for batch in batches])
+    conversion = Conversion(cells, TableOptions(columns=trained))
+    weights = np.vstack([conversion.table(batch).values for batch in batches])
     if np.isnan(weights).any():
         raise SomsimError(f"{path} has gaps, so it holds data and not a map")
     words = pl.concat(batch.frame for batch in batches).select(label, more).fill_null("")

@@ -17,8 +17,16 @@ _COUNTER = re.compile(
     r"(?i)#|(row|line|case|obs|sample|record|seq|serial)?[\W_]?(no|nr|num|number|names?)?\.?|"
     r"index|idx|unnamed: 0|__index_level_0__"
 )
-_DATE = re.compile(r"(?i)(.*[\W_])?(date|datum|dob)([\W_].*)?|(created|updated)(_at|_on)?")
-_SHORTEST_COUNTER = 10
+_NUMBERING = re.compile(
+    r"(?i:.*([\W_](no|key)|nr|num|number|nummer|#)\.?|.*(er|ct|nt|le|on)id)|.*[a-z]No"
+)
+_CODE = re.compile(
+    r"(?i)(.*[\W_])?(date|datum|dob)([\W_].*)?|(created|updated)(_at|_on)?|"
+    r"(.*[\W_])?(zip|postal|post|bar|area|product|item)[\W_]?code|"
+    r"(zip|plz|(tele)?phone|telefon|ean|isbn|sku)([\W_]?(no\.?|number))?"
+)
+_FEWEST_ROWS = 10
+"""In fewer rows, measurements may look like a counter or like dates by chance."""
 
 
 class Survey:
@@ -81,9 +89,12 @@ class Survey:
         steps = np.diff(values)
         if _ID.fullmatch(name):
             return True
+        distinct = len(np.unique(values)) == len(values)
         if _COUNTER.fullmatch(title):
-            return len(np.unique(values)) == len(values) and bool(place == 0 or all(steps > 0))
-        return len(values) >= _SHORTEST_COUNTER and bool((steps == 1).all())
+            return distinct and bool(place == 0 or all(steps > 0))
+        return len(values) >= _FEWEST_ROWS and bool(
+            (steps == 1).all() or (distinct and _NUMBERING.fullmatch(name))
+        )
 
     @cached_property
     def _places(self) -> dict[str, int]:
@@ -96,11 +107,11 @@ class Survey:
 
     def is_code(self, name: str) -> bool:
         """Tell whether numbers stand for something else: codes such as 007, or dates."""
-        if self._integers(name) is None:
+        if (values := self._integers(name)) is None:
             return False
         column = self.samples[name]
         padded = column.dtype == pl.String and column.str.contains(r"^\s*0[0-9]+\s*$").any()
-        return bool(padded or _DATE.fullmatch(name))
+        return bool(padded or _CODE.fullmatch(name) or _are_dates(values))
 
     def decimals(self, names: list[str]) -> dict[str, str | None]:
         """Return each column's decimal mark, in the form that `to_numbers` takes."""
@@ -110,9 +121,16 @@ class Survey:
         has_commas = texts and pl.concat(texts.values()).str.contains(",", literal=True).any()
         if not has_commas and not self._cells.may_be_european:
             return dict.fromkeys(names, "")
-        marks = {name: decimal_marks(sample) for name, sample in texts.items()}
+        marks = dict(zip(texts, decimal_marks(list(texts.values())), strict=True)) if texts else {}
         anywhere = set().union(*marks.values())
         if not anywhere and not self._cells.may_be_european:
             return dict.fromkeys(names, "")
         chosen = {name: marks.get(name) or anywhere for name in names}
         return {name: min(found) if len(found) == 1 else None for name, found in chosen.items()}
+
+
+def _are_dates(values: np.ndarray) -> bool:
+    """Tell whether whole numbers are all of the form 20240131."""
+    year, month, day = values // 10_000, values // 100 % 100, values % 100
+    valid = (abs(year - 2000) <= 100) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
+    return len(values) >= _FEWEST_ROWS and bool(valid.all())

@@ -57,7 +57,9 @@ class Text:
         for chunk in self.chunks(skip):
             lines = pl.Series("line", chunk.decode().split("\n")[:-1]).str.strip_chars()
             wanted = lines.str.contains(f"^[^{comments}]").to_numpy()
-            yield Batch(lines.to_frame(), first + np.arange(len(lines)), self.origin).keep(wanted)
+            if wanted.any():
+                batch = Batch(lines.to_frame(), first + np.arange(len(lines)), self.origin)
+                yield batch.keep(wanted)
             first += len(lines)
 
     def _decoded(self) -> Iterator[bytes]:
@@ -119,14 +121,17 @@ def split(line: str, separator: str, quote: str = '"') -> list[str]:
         return [line]
 
 
-def as_words(batch: Batch, names: list[str], exactly: bool) -> Batch:
-    """Split lines at blanks into a column for each name. Any further words are the list "rest"."""
-    words = batch.frame["line"].str.extract_all(r"\S+")
+def as_words(
+    batch: Batch, names: list[str], exactly: bool = True, gap: str = ""
+) -> tuple[Batch, pl.Series]:
+    """Split lines at blanks into a column for each name, and lists of any further words."""
+    words = batch.frame["line"].str.replace_all(r"\s\s+|[^\S ]", " ").str.split(" ")
     counts = words.list.len()
     for row in (counts != len(names) if exactly else counts < len(names)).arg_true().head(1):
         raise SomsimError(
             f"{batch.place(row)} has {counts[row]} values where the header asks for {len(names)}. "
             "Mend the line or the header."
         )
-    frame = words.list.head(len(names)).list.to_array(len(names)).arr.to_struct(names)
-    return batch._replace(frame=frame.struct.unnest())
+    cells = words.list.head(len(names)).explode().replace(gap, None)
+    frame = cells.reshape((-1, len(names))).arr.to_struct(names).struct.unnest()
+    return batch._replace(frame=frame), words.list.slice(len(names))

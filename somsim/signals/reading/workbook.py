@@ -9,10 +9,11 @@ import polars as pl
 
 from somsim.errors import SomsimError, suggestion
 from somsim.signals.reading.cells import Batch, Cells
+from somsim.signals.reading.margins import without_margins
 from somsim.signals.reading.names import Finder, listing
 from somsim.signals.reading.numbers import NUMBER, kinds
 from somsim.signals.reading.options import TableOptions
-from somsim.signals.reading.outline import HEAD_ROWS, find_outline, without_margins
+from somsim.signals.reading.outline import HEAD_ROWS, find_outline
 
 
 def open_workbook(path: Path, options: TableOptions) -> Cells:
@@ -33,7 +34,9 @@ def open_workbook(path: Path, options: TableOptions) -> Cells:
     lines = np.arange(outline.skip, frame.height) + 1
     body = Batch(frame.slice(outline.skip), lines, f"{origin}, row")
     batches = list(without_margins([body], notes))
-    return Cells(origin, outline.names, outline.named, lambda _: iter(batches), notes)
+    cells = Cells(origin, outline.names, outline.named, lambda _: iter(batches), notes)
+    cells.may_end_in_sums = True
+    return cells
 
 
 def _load(book: Any, sheet: str, kind: str, rows: int | None = None) -> pl.DataFrame:
