@@ -6,6 +6,8 @@ import numpy as np
 
 import somsim
 
+PHOTOGRAPHS = ("camera", "astronaut", "brick", "grass", "gravel", "moon", "coffee", "chelsea")
+
 
 def clusters(rows, dim, seed=0):
     """Twenty Gaussian clusters with centres in the unit cube and a standard deviation of 0.05."""
@@ -28,13 +30,14 @@ def skewed(rows, dim, seed=0):
 
 
 @cache
-def image_blocks(names=("camera", "moon", "brick", "grass", "gravel", "coins", "cell")):
-    """The 4 x 4 blocks of grey photographs that ship with scikit-image."""
-    from skimage import data
+def image_blocks(names=PHOTOGRAPHS):
+    """The 4 x 4 blocks of photographs that ship with scikit-image, in grey."""
+    from skimage import color, data
 
     blocks = []
     for name in names:
         image = getattr(data, name)()
+        image = image if image.ndim == 2 else 255 * color.rgb2gray(image)
         down, across = np.array(image.shape) // 4
         tiles = image[: 4 * down, : 4 * across].reshape(down, 4, across, 4)
         blocks.append(tiles.swapaxes(1, 2).reshape(-1, 16))

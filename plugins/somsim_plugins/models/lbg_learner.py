@@ -51,7 +51,7 @@ class Lloyd(BatchLearner):
         """Each cell's summed squared deviation along its axis."""
         self.counts = np.ones(1)
         self.error, self.passes, self.done = math.inf, 0, False
-        self.length = 10 + 7 * self._units.bit_length()
+        self.length = 20 + 2 * self._units.bit_length()
 
     def ask(self) -> Pass | None:
         return None if self.done else Pass(self.weights, directions=self.axes)
@@ -176,21 +176,23 @@ class Ranked(Lloyd):
         self.length += 10 * self.breaths
 
     def ask(self) -> Pass | None:
-        size = len(self.weights)
-        return (
-            None
-            if self.done
-            else Pass(self.weights, directions=self.axes, utility=size > self._units)
-        )
+        if self.done:
+            return None
+        if len(self.weights) > self._units:
+            return Pass(self.weights, utility=self.passes >= 2)
+        # Cells change little once they converge, so their axes can rest until one is empty.
+        resting = self.passes >= 2 and self.counts.all()
+        return Pass(self.weights, directions=None if resting else self.axes)
 
     def step(self, measured: Array, sums: Sums, settled: bool) -> None:
         size = len(measured)
         if size < self._units:
             if self.passes >= 2:
-                self.grow(self.widest(min(-(-size // 4), self._units - size)))
+                # Few cells would all be split sooner or later, so ranking them gains nothing.
+                splits = max(-(-size // 4), min(size, self._units // 8))
+                self.grow(self.widest(min(splits, self._units - size)))
         elif size > self._units:
-            if self.passes >= 3:
-                assert sums.utility is not None
+            if sums.utility is not None:
                 self._breathe_out(sums.utility)
         elif settled:
             self._breathe_in(measured)
