@@ -18,6 +18,7 @@ from somsim.plugin import (
     Undefined,
     match,
 )
+from somsim_plugins.metrics.damage import index_bits
 from somsim_plugins.pictures import WHITE, png, read_picture
 
 
@@ -101,16 +102,14 @@ def _psnr(trial: Trial, noisy: bool) -> float:
 
 
 def _decoded(trial: Trial, noisy: bool) -> Array:
-    blocks, units = _blocks(trial), len(trial.weights)
+    blocks = _blocks(trial)
     if trial.rows.count == len(blocks.values):
         numbers = trial.winners
     else:
         numbers = match(trial.net.rows(blocks, trial.rows.threads), trial.weights).winners
     if noisy:
-        if units.bit_count() != 1:
-            raise Undefined(f"{units:,} units are no power of two, so some numbers name no unit")
         rng = trial.rng("channel")
-        for bit in range(units.bit_length() - 1):
+        for bit in range(index_bits(len(trial.weights))):
             numbers = numbers ^ (rng.random(len(numbers)) < blocks.flip) * (1 << bit)
     (height, width, channels), side = blocks.pixels.shape, blocks.side
     codes = trial.net.weights.round().clip(0, WHITE).astype(np.uint8)

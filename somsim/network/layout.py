@@ -35,6 +35,11 @@ class Grid:
     def hexagonal(self) -> bool:
         return bool((self.squared_steps != 1).any())
 
+    @property
+    def square(self) -> bool:
+        """Whether units also have diagonal neighbours."""
+        return not (self.hexagonal or self.hamming)
+
     def offsets(self, a: Any, b: Any) -> Array:
         """Return the cells between units `a` and `b` along each axis."""
         apart = np.abs(self.cells[a] - self.cells[b])
@@ -86,13 +91,13 @@ class Layout:
         graph.add_edges_from(self.edges.tolist())
         return graph
 
-    def distances(self, units: Any) -> Array:
-        """Return (len(units), size) distances in the network; infinite between separate pieces."""
+    def distances(self, units: Any, targets: Any = slice(None)) -> Array:
+        """Return (units, targets) distances in the network; infinite between separate pieces."""
         if self.grid is not None:
-            return self.grid.distance(np.asarray(units)[:, None], np.arange(self.size))
+            return self.grid.distance(np.asarray(units)[:, None], targets)
         from scipy.sparse.csgraph import dijkstra
 
-        return dijkstra(self.adjacency, indices=units, unweighted=True)
+        return dijkstra(self.adjacency, indices=units, unweighted=True)[:, targets]
 
     def joined(self, a: Array, b: Array) -> Array:
         """Tell for each pair of units whether an edge joins them."""

@@ -28,7 +28,7 @@ def u_matrix(net: "Network", neighbours: int = 8) -> Array:
 def _with_diagonals(layout: Layout) -> Array:
     """Return the edges, and on a sheet of squares the diagonals too."""
     grid = layout.grid
-    if grid is None or len(grid.shape) != 2 or grid.hexagonal or grid.hamming:
+    if grid is None or len(grid.shape) != 2 or not grid.square:
         return layout.edges
     units = np.arange(layout.size).reshape(grid.shape)
     below = [np.roll(units, (-1, side), (0, 1)).ravel() for side in (-1, 1)]

@@ -18,6 +18,13 @@ from somsim.plugin import (
 )
 
 
+def index_bits(units: int) -> int:
+    """Return the bits of a unit's number, if all that a noisy channel can deliver name a unit."""
+    if units.bit_count() != 1:
+        raise Undefined(f"{units:,} units are no power of two, so some numbers name no unit")
+    return units.bit_length() - 1
+
+
 class ErrorAfterLoss(Metric):
     """The mean squared error that remains when a random share of the units is lost."""
 
@@ -60,11 +67,7 @@ class ChannelDistortion(Metric):
     """Average over all ways of numbering the units, to show what their order is worth."""
 
     def measure(self, trial: Trial) -> float:
-        size = len(trial.weights)
-        if size.bit_count() != 1:
-            raise Undefined(f"{size:,} units are no power of two, so some numbers name no unit")
-        bits, centre = size.bit_length() - 1, trial.weights.mean(axis=0)
-        weights = trial.weights - centre
+        bits, weights = index_bits(len(trial.weights)), trial.weights - trial.weights.mean(axis=0)
         received = self._shuffled if self.shuffled and bits else self._in_order
         mean, variance = received(weights, bits)
         whole = trial.mean(trial.errors)

@@ -2,7 +2,13 @@
 
 import numpy as np
 
-from somsim.plugin import Metric, Trial, Undefined
+from somsim.plugin import Array, Metric, Trial, Undefined
+
+
+def lengths(weights: Array, a: Array, b: Array) -> Array:
+    """Return the distances between the weights of units `a` and `b`."""
+    # A column at a time, since there may be many more pairs than units.
+    return np.sqrt(sum(np.square(column[a] - column[b]) for column in weights.T))
 
 
 class MeanEdgeLength(Metric):
@@ -12,11 +18,7 @@ class MeanEdgeLength(Metric):
 
     def measure(self, trial: Trial) -> float:
         trial.require_edges()
-        edges, weights = trial.layout.edges, trial.weights
-        # A dense graph has many more edges than units, so take them a share at a time.
-        parts = np.array_split(edges, -(-len(edges) // len(weights)))
-        lengths = (np.linalg.norm(weights[p[:, 0]] - weights[p[:, 1]], axis=1) for p in parts)
-        return sum(part.sum() for part in lengths) / len(edges)
+        return lengths(trial.weights, *trial.layout.edges.T).mean()
 
 
 class Components(Metric):

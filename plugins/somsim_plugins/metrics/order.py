@@ -74,7 +74,7 @@ def _distances(trial: Trial, targets: Array) -> Iterator[tuple[Array, Array, Arr
     weights, step = trial.weights[targets], max(1, PAIRS_AT_ONCE // size)
     for start in range(0, len(origins), step):
         some = origins[start : start + step]
-        along = trial.layout.distances(some)[:, targets]
+        along = trial.layout.distances(some, targets)
         yield some[:, None], along, cdist(trial.weights[some], weights)
 
 

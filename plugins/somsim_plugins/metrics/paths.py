@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from somsim.plugin import Array, Layout, Metric, Range, Trial, Undefined
+from somsim_plugins.metrics.edges import lengths
 from somsim_plugins.metrics.sampling import EXACT_UNITS, PAIRS_AT_ONCE, affordable_origins, sample
 
 
@@ -25,10 +26,10 @@ class CombinedError(Metric):
             raise Undefined("some row's two nearest units lie in separate pieces")
         # No detour is shorter than an edge, so only units that are not joined need a search.
         joined = layout.joined(a, b)
-        total = shares[joined] @ _lengths(weights, a[joined], b[joined])
+        total = shares[joined] @ lengths(weights, a[joined], b[joined])
         if not joined.all():
             graph = layout.adjacency.tocoo()
-            graph.data = _lengths(weights, graph.row, graph.col)
+            graph.data = lengths(weights, graph.row, graph.col)
             detours, kept = _paths(trial, graph.tocsr(), a[~joined], b[~joined])
             total += shares[~joined].sum() * np.average(detours, weights=shares[~joined][kept])
         return trial.mean(np.sqrt(trial.errors)) + total
@@ -58,16 +59,11 @@ def _farther(trial: Trial, pairs: Array, layout: Layout, steps: int) -> float:
     """Count the pairs that are more than so many steps apart. A square grid has diagonal steps."""
     a, b = pairs[~layout.joined(*pairs.T)].T
     grid = layout.grid
-    if grid is not None and not grid.hexagonal and not grid.hamming:
+    if grid is not None and grid.square:
         return (grid.offsets(a, b).max(axis=1) > steps).sum()
     if steps == 1 or len(a) == 0:
         return len(a)
     return len(a) * (_paths(trial, layout.adjacency, a, b, steps)[0] > steps).mean()
-
-
-def _lengths(weights: Array, a: Array, b: Array) -> Array:
-    # A column at a time, since there may be many more pairs than units.
-    return np.sqrt(sum(np.square(column[a] - column[b]) for column in weights.T))
 
 
 def _paths(
@@ -82,10 +78,10 @@ def _paths(
     if len(origins) < len(starts):
         trial.notes.append(f"paths from {len(origins):,} sampled units of {len(starts):,}")
     # The pairs are sorted by `a`, so each origin's are consecutive.
-    kept, step, lengths = np.flatnonzero(np.isin(a, origins)), max(1, PAIRS_AT_ONCE // size), []
+    kept, step, parts = np.flatnonzero(np.isin(a, origins)), max(1, PAIRS_AT_ONCE // size), []
     rows = origins.searchsorted(a[kept])
     for start in range(0, len(origins), step):
         found = dijkstra(graph, indices=origins[start : start + step], limit=limit)
         some = slice(*rows.searchsorted([start, start + step]))
-        lengths.append(found[rows[some] - start, b[kept[some]]])
-    return np.concatenate(lengths), kept
+        parts.append(found[rows[some] - start, b[kept[some]]])
+    return np.concatenate(parts), kept

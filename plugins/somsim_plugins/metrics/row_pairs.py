@@ -5,12 +5,14 @@ from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
 
-from somsim.kernels import kernel
+from somsim.kernels import inlined, kernel
 from somsim.plugin import Array, Count, Metric, Range, Trial, Undefined
 from somsim_plugins.metrics.sampling import affordable_origins, sample
 
 # Above the exact size, the rows that origins are compared with are at most this many times it.
 _TARGETS_BEYOND = 20
+# The sums of so many origins and rows stay in the first cache.
+_ORIGINS, _RUN = 16, 256
 
 
 class Origin(NamedTuple):
@@ -45,37 +47,49 @@ class RowPairs(Metric):
                 f"from {len(origins):,} sampled rows to {len(rows):,} of {len(counted):,}"
             )
         origins = origins[np.argsort(winners[origins], kind="stable")]
-        unit = -1
+        unit, (units, places) = -1, np.unique(winners, return_inverse=True)
         for origin, apart in zip(origins, _distances(rows, origins), strict=True):
             if winners[origin] != unit:
                 unit = winners[origin]
-                along = trial.layout.distances([unit])[0][winners]
+                along = trial.layout.distances([unit], units)[0][places]
             apart, others, weights = (np.delete(a, origin) for a in (apart, along, masses))
             yield Origin(apart, others, masses[origin], weights)
 
 
 def _distances(rows: Array, origins: Array) -> Iterator[Array]:
     """Gaps are skipped and the rest scaled up, or rows that share few columns would look near."""
-    columns = np.ascontiguousarray(rows.T)
-    for some in np.array_split(origins, -(-len(origins) // 16)):
-        totals, shared = np.zeros((2, len(some), len(rows)))
-        _add_squares(np.ascontiguousarray(rows[some]), columns, totals, shared)
-        scaled = totals * (len(columns) / np.maximum(shared, 1))
-        yield from np.sqrt(np.where(shared > 0, scaled, np.inf))
+    dim, gaps = rows.shape[1], np.isnan(rows)
+    known = (~gaps).astype(np.float32) if gaps.any() else None
+    columns = np.zeros((dim + -dim % 4, len(rows)))
+    columns[:dim] = rows.T
+    for some in np.array_split(origins, -(-len(origins) // _ORIGINS)):
+        totals = np.zeros((len(some), len(rows)))
+        _add_squares(some, columns, totals)
+        if known is not None:
+            shared = (known[some] @ known.T).astype(np.float64)
+            totals = np.where(shared > 0, totals * (dim / np.maximum(shared, 1)), np.inf)
+        yield from np.sqrt(totals)
 
 
 @kernel(allocates=False)
-def _add_squares(origins: Array, columns: Array, totals: Array, shared: Array) -> None:
-    # A run of rows at a time, so that its sums stay in the cache.
-    for start in range(0, columns.shape[1], 512):
-        for i in range(len(origins)):
-            total, count = totals[i, start : start + 512], shared[i, start : start + 512]
-            for j in range(len(columns)):
-                own, values = origins[i, j], columns[j, start : start + 512]
-                for row in range(len(values)):
-                    step = values[row] - own
-                    total[row] += step * step if step == step else 0.0
-                    count[row] += 1.0 if step == step else 0.0
+def _add_squares(origins: Array, columns: Array, totals: Array) -> None:
+    """Take four columns at once, since storing a sum costs more than adding to it."""
+    for start in range(0, columns.shape[1], _RUN):
+        run = slice(start, start + _RUN)
+        for j in range(0, len(columns), 4):
+            a, b = columns[j, run], columns[j + 1, run]
+            c, d = columns[j + 2, run], columns[j + 3, run]
+            for i, origin in enumerate(origins):
+                total, own = totals[i, run], columns[j : j + 4, origin]
+                p, q, r, s = own[0], own[1], own[2], own[3]
+                for n in range(len(total)):
+                    first = _square(a[n] - p) + _square(b[n] - q)
+                    total[n] += first + (_square(c[n] - r) + _square(d[n] - s))
+
+
+@inlined
+def _square(step: float) -> float:
+    return step * step if step == step else 0.0
 
 
 class Intrusions(RowPairs):

@@ -17,20 +17,17 @@ class TopographicError(Tallied):
     def tally(self, trial: Trial) -> float:
         trial.require_edges()
         grid, pairs = trial.layout.grid, (trial.winners, trial.runners_up)
-        if grid is not None and _is_square(trial) and self.neighbours == 8:
+        if grid is not None and grid.square and self.neighbours == 8:
             return trial.sum(grid.offsets(*pairs).max(axis=1) > 1)
         return trial.sum(~trial.layout.joined(*pairs))
 
     def finish(self, tally: float, trial: Trial) -> float:
-        grid, square = trial.layout.grid, _is_square(trial)
-        if grid is not None and square and self.neighbours == 8:
-            count: int | None = 3 ** len(grid.shape) - 1
+        grid = trial.layout.grid
+        if grid is None:
+            trial.notes.append("counting edges")
         else:
-            count = grid and (6 if grid.hexagonal else len(grid.shape) * (2 if square else 1))
-        trial.notes.append(f"counting {count} neighbours" if count else "counting edges")
+            axes = len(grid.shape)
+            square = 3**axes - 1 if self.neighbours == 8 else 2 * axes
+            count = square if grid.square else 6 if grid.hexagonal else axes
+            trial.notes.append(f"counting {count} neighbours")
         return super().finish(tally, trial)
-
-
-def _is_square(trial: Trial) -> bool:
-    grid = trial.layout.grid
-    return grid is not None and not grid.hexagonal and not grid.hamming
