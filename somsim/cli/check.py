@@ -22,6 +22,8 @@ def check(
     For a scenario, show the defaults that it would get. For a network, check its pieces, degrees,
     grid, simplices and crossing edges, and exit with 1 if its structure is broken.
     """
+    if file.is_dir():
+        raise SomsimError(f"{file} is a folder. Give its scenario.toml or a runs/*/network.npz.")
     if file.suffix.lower() not in (".npz", ".cod") and not zipfile.is_zipfile(file):
         _check_scenario(file, settings, plugins, as_json)
     elif settings:
@@ -37,6 +39,7 @@ def _check_scenario(file: Path, settings: Settings, plugins: Plugins, as_json: b
     from somsim.plugin.registry import Registry
     from somsim.views.reference import inline
     from somsim.views.terminal import say
+    from somsim.views.wording import counted
 
     scenario = load_scenario(file, settings or (), Registry(plugins or ()))
     with under(str(file)):
@@ -55,7 +58,7 @@ def _check_scenario(file: Path, settings: Settings, plugins: Plugins, as_json: b
         return
     for model, distribution, options in map(dict.values, rows):
         say(f"{model} on {distribution}: {inline(options)}")
-    say(f"{file} is valid: {len(experiment.runs):,} runs.")
+    say(f"{file} is valid: {counted(len(experiment.runs), 'run')}.")
 
 
 def _check_network(file: Path, as_json: bool) -> None:

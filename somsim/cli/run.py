@@ -110,14 +110,13 @@ def perform(
 def show(results: "Results", as_json: bool) -> None:
     """Print the results. Exit with 1 if a run failed, or 2 if all did by the user's mistake."""
     from somsim.errors import SomsimError
-    from somsim.views.ranking import ranking
     from somsim.views.summary import summary
     from somsim.views.terminal import console, say
 
     if as_json:
         print(json.dumps(results.rows, indent=2))
     terminal = console(stderr=as_json)
-    for part in ranking(results, terminal.width) if results.swept else summary(results):
+    for part in summary(results, terminal.width):
         terminal.print(part)
     say(f"\nResults are in {results.folder}", stderr=as_json)
     if results.folder and (results.folder / REPORT).exists():

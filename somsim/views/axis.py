@@ -1,12 +1,15 @@
 """The range of a coordinate, and the round numbers that mark it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from somsim.arrays import Array
+
+_MOST_TICKS = 6
 
 
 class Axis(NamedTuple):
@@ -47,27 +50,33 @@ class Axis(NamedTuple):
             return np.log(np.divide(values, self.low)) / math.log(self.high / self.low)
         return np.subtract(values, self.low) / self.span
 
-    def ticks(self, most: int = 6) -> dict[float, str]:
-        """Return round places with their texts: fewer, if the texts are long."""
+    def ticks(self, letters: float = math.inf) -> dict[float, str]:
+        """Return round places with texts that stand apart on an axis so many letters long."""
         if self.names:
             return dict(enumerate(self.names))
-        if self.log:
-            powers = range(math.floor(math.log10(self.low)), math.ceil(math.log10(self.high)))
-            factors = (1, 2, 5) if self.high < 300 * self.low else (1,)
-            places = [f * 10.0**power for power in powers for f in factors]
+        choices = self._log_ticks() if self.log else self._linear_ticks()
+        return next(ticks for ticks in choices if self._fit(ticks, letters))
+
+    def _fit(self, ticks: dict[float, str], letters: float) -> bool:
+        lengths = np.array([len(text) for text in ticks.values()])
+        gaps = np.diff(self.fraction(list(ticks))) * letters - (lengths[1:] + lengths[:-1]) / 2
+        return len(ticks) <= _MOST_TICKS and bool((gaps >= 1.5).all())
+
+    def _linear_ticks(self) -> Iterator[dict[float, str]]:
+        """Yield ever fewer."""
+        for power in count(math.floor(math.log10(self.span / _MOST_TICKS))):
+            for factor in (1, 2, 5):
+                step = max(factor * 10.0**power, self.whole)
+                steps = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
+                yield {n * step: _text(n * step, step, max(-self.low, self.high)) for n in steps}
+
+    def _log_ticks(self) -> Iterator[dict[float, str]]:
+        """Yield ever fewer."""
+        powers = range(math.floor(math.log10(self.low)), math.ceil(math.log10(self.high)))
+        for factors, stride in chain([((1, 2, 5), 1), ((1, 3), 1)], (((1,), n) for n in count(1))):
+            places = [factor * 10.0**power for power in powers for factor in factors]
             places = [place for place in places if self.low <= place <= self.high]
-            return {
-                place: _text(place, place, place)
-                for place in places[:: len(places) // (most + 2) + 1]
-            }
-        power = 10.0 ** math.floor(math.log10(self.span / most))
-        step = next(f * power for f in (1, 2, 5, 10, 20) if self.span / (f * power) < most)
-        step = max(step, self.whole)
-        counts = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
-        largest = max(-self.low, self.high)
-        ticks = {count * step: _text(count * step, step, largest) for count in counts}
-        crowded = most > 3 and sum(map(len, ticks.values())) > 5 * most
-        return self.ticks(most - 1) if crowded else ticks
+            yield {place: _text(place, place, place) for place in places[::stride]}
 
 
 def _text(value: float, step: float, largest: float) -> str:

@@ -17,6 +17,7 @@ CLASSES = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"),
     *("#332288", "#999933", "#882255", "#44aa99", "#bbbbbb"),
 )
+BEST, OTHER = CLASSES[5], CLASSES[0]
 # Tol's light scheme, for groups whose names are written on them.
 TINTS = ("#77aadd", "#ee8866", "#eedd88", "#44bb99", "#ffaabb", "#99ddff", "#bbcc33", "#aaaa00")
 

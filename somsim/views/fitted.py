@@ -7,7 +7,7 @@ from somsim.engine.results import Results
 from somsim.network.network import Network
 from somsim.plugin import Trial
 from somsim.views.reference import inline
-from somsim.views.summary import number
+from somsim.views.wording import number
 
 _MOST_NAMES = 40
 _ROLES = {"id": "Id", "label": "Label", "target": "Target", "row_weights": "Row weights"}

@@ -56,6 +56,11 @@ class Words(NamedTuple):
 Mark = Dots | Lines | Cells | Words
 
 
+def scattered(count: int) -> Array:
+    """Return numbers from 0 to 1, the first in the middle, that keep dots in a strip apart."""
+    return (0.5 + np.arange(count) * (5**0.5 - 1) / 2) % 1
+
+
 @dataclass
 class Panel:
     title: str
@@ -91,7 +96,15 @@ class Panel:
 
     @property
     def ticks(self) -> tuple[dict[float, str], dict[float, str]]:
-        return self.x.ticks(6 if self.size[0] >= SIDE else 5), self.y.ticks()
+        return self.x.ticks(self.size[0] / FONT / LETTER), self.y.ticks()
+
+    @property
+    def key_width(self) -> float:
+        return float(np.clip(0.8 * self.size[0], 100, 180))
+
+    @property
+    def key_ticks(self) -> dict[float, str]:
+        return self.key.axis.ticks(self.key_width / (FONT + 2) / LETTER) if self.key else {}
 
     def fractions(self, points: Array) -> Array:
         """Return where points lie, from (0, 0) at the top left to (1, 1)."""

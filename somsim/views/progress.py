@@ -13,6 +13,7 @@ from somsim.engine.training import Training
 from somsim.kernels.jit import work_clock
 from somsim.plugin import Listener
 from somsim.views.terminal import say
+from somsim.views.wording import abbreviated
 
 _SETTLING_SECONDS, _RECENT_SECONDS = 0.3, 20.0
 
@@ -100,15 +101,6 @@ class PlainLines(Tally):
                 self._next = float("inf") if ended else now + min(2 + (now - self.began) / 5, 60)
                 parts = [f"{self.fraction:4.0%}", *self.described(), *[str(run)] * (not ended)]
                 say("  ".join(parts), stderr=True)
-
-
-def abbreviated(value: float) -> str:
-    """Return three digits, and a letter for thousands, millions or billions."""
-    value = float(f"{value:.3g}")
-    for size, letter in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
-        if 1e12 > abs(value) >= size:
-            return f"{value / size:.3g}{letter}"
-    return f"{value:.3g}"
 
 
 def _duration(seconds: float) -> str:

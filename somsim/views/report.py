@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import groupby
 from pathlib import Path
 
 import tomli_w
@@ -12,7 +11,7 @@ from somsim.engine.results import Cell, Pairing, Results
 from somsim.errors import Undefined
 from somsim.files import write_text
 from somsim.network.network import Network
-from somsim.views import summary
+from somsim.views import wording
 from somsim.views.painters.page import embedded, escaped, fragment, gallery
 from somsim.views.pictures import charts, maps
 from somsim.views.pictures.kinds import Maker, side_by_side
@@ -22,7 +21,7 @@ from somsim.views.selection import Selection, representative
 from somsim.views.subject import Subject
 
 MOST_LINES, MOST_MAPS = 500, 6
-_LINES_IN_SIGHT = 16
+_LINES_IN_SIGHT, _MOST_NOTES = 16, 20
 _DOTS, _PLANES = 2000, 60
 _COUNTED_ROWS = 20_000
 _SCENARIO_LETTERS, _OUTPUT_BYTES = 50_000, 200_000
@@ -63,42 +62,33 @@ def _paragraph(text: str, style: str = "note") -> str:
 
 
 def _overview(results: Results, selection: Selection) -> Iterator[str]:
-    scenario, runs = results.scenario, len(results.outcomes)
-    spread = f" Mean ± standard deviation of {scenario.repeats:,} repeats." * (scenario.repeats > 1)
-    best = " The best mean is marked." * any(
-        c.best for p in selection.pairings for c in p.cells.values()
-    )
+    marked = any(cell.best for pairing in selection.pairings for cell in pairing.cells.values())
+    facts = [wording.counted(len(results.outcomes), "run"), wording.preamble(results)]
     yield f"<h1>{escaped(_title(results))}</h1>"
-    yield _paragraph(f"{runs:,} run{'s' * (runs != 1)} with seed {scenario.seed}.{spread}{best}")
+    yield _paragraph("; ".join(facts + ["the best mean is marked"] * marked))
     yield from (_paragraph(line, "failed") for line in results.failure_lines())
     yield "<h2>Results</h2>"
-    pairings = results.ranked() if results.swept else results.summary()
-    groups = [list(group) for _, group in groupby(pairings, lambda p: p.run.distribution_name)]
-    for group in groups:
-        yield f"<h3>{escaped(group[0].run.distribution_name)}</h3>"
-        varies = len({pairing.distribution for pairing in group}) > 1
-        subject = selection.subject(group[0].outcomes[0])
+    for name, pairings in wording.by_distribution(results).items():
+        shown = pairings[:MOST_LINES]
+        yield f"<h3>{escaped(name)}</h3>"
+        subject = selection.subject(shown[0].outcomes[0])
         if subject and subject.data:
-            source = results.experiment.source(group[0].run)
-            yield _paragraph("in the first line: " * varies + summary.describe_source(source))
-            yield from map(_paragraph, source.table.notes if source.table else [])
-        yield _table(group[:MOST_LINES], varies)
-        if len(group) > _LINES_IN_SIGHT:
-            shown = min(len(group), MOST_LINES)
-            yield _paragraph(
-                f"The table scrolls through {shown} of the {len(group):,} lines of summary.csv."
-            )
-        yield from map(_paragraph, summary.notes(group[:MOST_LINES])[:20])
+            yield from map(_paragraph, wording.data_lines(results, shown))
+        yield _table(shown)
+        if len(shown) > _LINES_IN_SIGHT:
+            lines = f"{len(shown)} of the {len(pairings):,} lines"
+            yield _paragraph(f"The table scrolls through {lines} of summary.csv.")
+        yield from map(_paragraph, wording.metric_notes(shown)[:_MOST_NOTES])
     with suppress(Undefined):
         dots = _DOTS if len(selection.pairings) <= 12 else _DOTS // 4
         nets = side_by_side(selection, net_picture, dots=dots)
-        if scenario.repeats > 1:
+        if results.scenario.repeats > 1:
             nets.notes.append("Each is the repeat whose metrics lie nearest to their medians.")
         yield "<h2>Networks</h2>" + gallery(nets, across=max(nets.across, 3))
 
 
-def _table(pairings: list[Pairing], varies: bool) -> str:
-    columns = ["model", *pairings[0].cells]
+def _table(pairings: list[Pairing]) -> str:
+    columns, varies = ["model", *pairings[0].cells], wording.varies(pairings)
     head = "".join(f"<th>{escaped(name).replace('_', '_<wbr>')}</th>" for name in columns)
     lines = (
         f"<tr><th>{escaped(pairing.model + f' on {pairing.distribution}' * varies)}"
@@ -112,7 +102,7 @@ def _table(pairings: list[Pairing], varies: bool) -> str:
 
 
 def _cell(cell: Cell) -> str:
-    mean, _, spread = summary.cell_text(cell).partition(" ")
+    mean, _, spread = wording.cell_text(cell).partition(" ")
     style = ' class="best"' * cell.best
     return f"<td{style}>{mean}{f' <small>{spread}</small>' * bool(spread)}</td>"
 

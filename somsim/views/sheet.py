@@ -35,7 +35,7 @@ class Sheet:
             return cls(positions * (1, -1), 6 if grid.hexagonal else 4, 0.5, note.strip())
         places = Plane.principal(net.scaled_weights).place(net.scaled_weights)
         if len(net.edges):
-            note = "The units are laid out by their edges."
+            note = "A network without a grid is laid out by its edges."
             return cls(graph_positions(net.layout, places), _DISC, 0.42, note)
         note = "The units have no neighbours, and are sorted by their two principal axes."
         return cls(_sorted_into_rows(places), _DISC, 0.46, note)

@@ -1,83 +1,106 @@
 """The results as tables for the terminal: one for each distribution."""
 
+import re
 from collections.abc import Iterator
-from itertools import groupby
 
 from rich import box
 from rich.console import RenderableType
 from rich.table import Table
+from rich.text import Text
 
-from somsim.engine.results import Cell, Pairing, Results
-from somsim.signals.source import Source
+from somsim.engine.outcome import as_text
+from somsim.engine.results import Pairing, Results
+from somsim.views import wording
 from somsim.views.terminal import literal
 
+MOST_RANKS = 20
+_MOST_SIDE_BY_SIDE = 3
+_GAP = 2
 
-def number(value: float, digits: int = 4) -> str:
-    whole = value == round(value) or abs(value) >= 10 ** (digits - 1)
-    return f"{value:,.0f}" if whole else f"{value:.{digits}g}"
-
-
-def cell_text(cell: Cell) -> str:
-    if cell.mean is None:
-        return "-"
-    return number(cell.mean) + (f" ± {number(cell.spread, 2)}" if cell.spread else "")
+Column = list[Text]
+"""A heading, and the cells below it."""
 
 
-def describe_source(source: Source) -> str:
-    """Say what was trained on and what was scored on."""
-    test = source.test()
-    if source.table is None:
-        return f"generated in {source.dim} dimensions, scored on {test.count:,} fresh signals"
-    scored = "the same rows" if test is source.rows else f"{test.count:,} held-out rows"
-    scaled = source.scaling
-    return f"{source.rows.count:,} rows of {source.dim:,} columns, {scaled}, scored on {scored}"
+def summary(results: Results, width: int) -> Iterator[RenderableType]:
+    if results.scenario.title:
+        yield literal(results.scenario.title, "bold")
+    yield literal(wording.preamble(results), "dim")
+    for name, pairings in wording.by_distribution(results).items():
+        shown = _leaders(pairings) if results.swept else pairings
+        yield ""
+        yield literal(name, "bold")
+        yield from map(literal, wording.data_lines(results, shown))
+        yield from _tables(*(_ranking(shown) if results.swept else _comparison(shown)), width)
+        if len(shown) < len(pairings):
+            yield literal(f"{len(shown)} of {len(pairings):,} lines; summary.csv has all.", "dim")
+        yield from (literal(note, "dim") for note in wording.metric_notes(shown))
 
 
-def notes(pairings: list[Pairing]) -> list[str]:
-    """Return why values are missing and how they were measured, each said once."""
-    models: dict[tuple[str, str], dict[str, None]] = {}
-    for pairing in pairings:
-        for outcome in pairing.outcomes:
-            for note in outcome.scores.notes.items():
-                models.setdefault(note, {})[pairing.model] = None
+def _comparison(pairings: list[Pairing]) -> tuple[list[Column], list[Column]]:
+    """Lay a few models side by side, and many one below the other."""
+    names = list(pairings[0].cells)
+    if len(pairings) > _MOST_SIDE_BY_SIDE:
+        return [_column("", [p.model for p in pairings])], [_values(pairings, n) for n in names]
+    models = [[literal(p.model), *(_cell(p, name) for name in names)] for p in pairings]
+    return [_column("", names)], models
+
+
+def _leaders(pairings: list[Pairing]) -> list[Pairing]:
+    """Return those of the best ranks, in their order."""
+    by_rank = sorted(range(len(pairings)), key=lambda place: pairings[place].rank or len(pairings))
+    return [pairings[place] for place in sorted(by_rank[:MOST_RANKS])]
+
+
+def _ranking(pairings: list[Pairing]) -> tuple[list[Column], list[Column]]:
+    runs = [pairing.run for pairing in pairings]
+    keys = [
+        _column("", [str(pairing.rank or "-") for pairing in pairings]),
+        _column("model", [run.model_name for run in runs]),
+    ]
+    for option in runs[0].swept:
+        values = [run.swept[option] for run in runs]
+        if any(value is not None for value in values):
+            keys.append(_column(option, ["" if v is None else as_text(v) for v in values]))
+    if any(pairing.failed for pairing in pairings):
+        keys.append(_column("failed", [str(pairing.failed or "") for pairing in pairings]))
+    metrics = [name for name in pairings[0].cells if name not in ("units", "signals", "seconds")]
+    return keys, [_values(pairings, name) for name in (*metrics, "seconds")]
+
+
+def _column(heading: str, texts: list[str]) -> Column:
+    return [literal(text) for text in (heading, *texts)]
+
+
+def _values(pairings: list[Pairing], name: str) -> Column:
+    """The heading is broken into words, so that it is no wider than the values."""
     return [
-        f"{column}{'' if len(names) == len(pairings) else ' of ' + ', '.join(names)}: {note}"
-        for (column, note), names in models.items()
+        literal(re.sub(r"(?<=[_,])|(?=\()", "\n", name)),
+        *(_cell(pairing, name) for pairing in pairings),
     ]
 
 
-def summary(results: Results) -> Iterator[RenderableType]:
-    scenario = results.scenario
-    if scenario.title:
-        yield literal(scenario.title, "bold")
-    spread = f"; mean ± standard deviation of {scenario.repeats} repeats" * (scenario.repeats > 1)
-    yield literal(f"seed {scenario.seed}{spread}", "dim")
-    for name, group in groupby(results.summary(), lambda pairing: pairing.distribution):
-        pairings = list(group)
-        yield ""
-        yield literal(name, "bold")
-        if trained := [o for pairing in pairings for o in pairing.outcomes if o.network]:
-            source = results.experiment.source(trained[0].run)
-            yield literal(describe_source(source))
-            yield from map(literal, source.table.notes if source.table else [])
-        yield _table(pairings)
-        yield from (literal(note, "dim") for note in notes(pairings))
+def _cell(pairing: Pairing, name: str) -> Text:
+    cell = pairing.cells[name]
+    return literal(wording.cell_text(cell), "bold green" * cell.best)
 
 
-def _table(pairings: list[Pairing]) -> Table:
-    """Lay a few models side by side, and many one below the other."""
-    columns = list(pairings[0].cells)
-    lines = [[literal(""), *map(literal, columns)]]
-    for pairing in pairings:
-        cells = (pairing.cells[column] for column in columns)
-        texts = [literal(cell_text(cell), "bold green" * cell.best) for cell in cells]
-        lines.append([literal(pairing.model), *texts])
-    header, *body = (
-        [list(line) for line in zip(*lines, strict=True)] if len(pairings) <= 3 else lines
-    )
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for place, heading in enumerate(header):
-        table.add_column(heading, justify="right" if place else "left", overflow="fold")
-    for line in body:
-        table.add_row(*line)
-    return table
+def _tables(keys: list[Column], values: list[Column], width: int) -> Iterator[Table | str]:
+    """No number is broken. Values that find no room go to a further table with the same keys."""
+    while values:
+        count = 1
+        while count < len(values) and _width(keys + values[: count + 1]) <= width:
+            count += 1
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
+        columns, values = keys + values[:count], values[count:]
+        for place, (heading, *_) in enumerate(columns):
+            table.add_column(
+                heading, justify="left" if place < len(keys) else "right", overflow="fold"
+            )
+        for line in list(zip(*columns, strict=True))[1:]:
+            table.add_row(*line)
+        yield from [table, ""] if values else [table]
+
+
+def _width(columns: list[Column]) -> int:
+    widths = (max(line.cell_len for text in column for line in text.split()) for column in columns)
+    return sum(widths) + _GAP * (len(columns) - 1)

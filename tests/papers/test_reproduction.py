@@ -96,6 +96,7 @@ def test_an_ordered_hypercube_suffers_less_from_flipped_bits_than_shuffled_indic
             assert ordered > 0.8 * shuffled
 
 
-@pytest.mark.parametrize("name", ["large_map", "problem_size", "unit_loss"])
-def test_the_longer_scenarios_are_valid(name, scenarios, cli):
-    assert cli("check", scenarios / f"{name}.toml").status == 0
+def test_after_the_jump_gcs_parts_into_the_islands_and_the_map_leaves_units_stranded(scenarios):
+    kfm, gcs = run(scenarios / "unfold.toml").rows
+    assert gcs["components"] == 3
+    assert gcs["dead_units"] <= 2 < 12 <= kfm["dead_units"]

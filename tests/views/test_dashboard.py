@@ -22,7 +22,7 @@ def test_watching_obeys_keys_fits_the_window_and_changes_no_result(scenarios, tm
         terminal.until("q to results")
         terminal.press(" r")
         screen = terminal.until(lambda text: "paused" in text and signals(text) == ["0", "0"])
-        assert "Two nets unfold  on a square, then a ring" in screen
+        assert "Two nets unfold, and the signals jump  on islands" in screen
         assert re.search(r"KFM  64 units.*GCS  3 units", screen)
         assert "rate 0.5  sigma 3" in screen and "quantization_error" in screen
         assert len(re.findall(BRAILLE, screen)) > 200

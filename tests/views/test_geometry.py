@@ -85,7 +85,12 @@ def test_ticks_say_where_they_are_at_any_scale(start, length, power, offset, log
     values = (np.array([start, start + length]).round(3) + offset * 10**offset / 1e4) * 10.0**power
     axis = Axis.around(values, log_beyond=6 if log else np.inf)
     ticks = axis.ticks()
-    assert 1 <= len(set(ticks.values())) == len(ticks) <= 9
+    assert 1 <= len(set(ticks.values())) == len(ticks) <= 6
+    line = np.zeros(100)
+    for place, text in axis.ticks(letters=35).items():
+        start = 30 + round(35 * axis.fraction(place) - len(text) / 2)
+        line[start : start + len(text)] += 1
+    assert line.max() <= 1, "two texts collide"
     for place, text in ticks.items():
         factor = 1000 ** ("kMGT".find(text[-1]) + 1)
         said = float(text.replace(",", "").rstrip("kMGT")) * factor

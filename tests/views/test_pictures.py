@@ -85,10 +85,11 @@ def test_planes_are_in_the_columns_own_units(wine):
 def test_the_net_over_two_columns_shows_the_rows_as_they_are_in_the_file(wine):
     net, path = wine
     ax = net.plot("net", path, Figure().add_subplot(), columns=["alcohol", "proline"])
-    *dots, units = (c.get_offsets() for c in ax.collections if len(c.get_paths()) == 1)
+    *dots, crowded, free = (c.get_offsets() for c in ax.collections if len(c.get_paths()) == 1)
     rows = pl.read_csv(path).select("alcohol", "proline").to_numpy()
     assert np.allclose(np.sort(np.vstack(dots), axis=0), np.sort(rows, axis=0))
-    assert np.allclose(units, net.weights[:, [0, 12]])
+    units = sorted(np.vstack([crowded, free]).tolist())
+    assert np.allclose(units, sorted(net.weights[:, [0, 12]].tolist()))
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("alcohol", "proline")
 
 

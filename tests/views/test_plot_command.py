@@ -25,7 +25,7 @@ def test_the_papers_scenarios_give_the_papers_panels(cli, scenarios, tmp_path, p
     picture = results.picture()
     assert ([panel.title for panel in picture.panels], picture.across) == (titles, 3)
     for panel, net in zip(picture.panels, results.networks, strict=True):
-        assert np.array_equal(panel.marks[-2].paths, net.weights[net.edges])
+        assert np.array_equal(panel.marks[-3].paths, net.weights[net.edges])
 
 
 def test_a_folder_gives_the_numbers_of_the_results_that_it_holds(cli, awkward_results):
@@ -104,8 +104,8 @@ def test_runs_in_lockstep_stay_at_one_signal_and_end_as_the_real_runs_do(scenari
         lockstep.advance(0.07)
         kfm, gcs = (snapshot.subject for snapshot in lockstep.snapshots)
         assert kfm.net.signals == gcs.net.signals
-        jumped = kfm.sample().signals[:, 0].max() > 1
-        assert jumped == (kfm.net.signals > 16_000)
+        jumped = not (abs(kfm.sample().signals - 0.5) < 0.1).all(axis=1).any()
+        assert jumped == (kfm.net.signals > 15_000)
     for snapshot, net in zip(lockstep.snapshots, results.networks, strict=True):
         assert np.array_equal(snapshot.subject.net.weights, net.weights)
     # What the scenario's comment tells the class.

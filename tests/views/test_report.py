@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import somsim
-from somsim.views.summary import cell_text
+from somsim.views.wording import cell_text
 
 OFFLINE = (
     *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 
@@ -12,9 +13,9 @@ from somsim.views.panel import Dots, Lines, Mark, Panel
 from somsim.views.pictures.charts import curve, curves_panel
 from somsim.views.pictures.maps import u_matrix_picture
 from somsim.views.pictures.net import Viewport
-from somsim.views.progress import abbreviated
 from somsim.views.subject import Sample
 from somsim.views.terminal import printable
+from somsim.views.wording import abbreviated, counted
 
 Block = list[Line]
 
@@ -77,7 +78,7 @@ class Tile:
     ) -> Block:
         width, rows = size[0], size[1] - CAPTION_LINES
         net = snapshot.subject.net
-        counts = [f"{net.layout.size:,} units", f"{abbreviated(net.signals)} signals"]
+        counts = [counted(net.layout.size, "unit"), f"{abbreviated(net.signals)} signals"]
         facts = [f"{name} {abbreviated(value)}" for name, value in snapshot.status.items()]
         if u_matrix and has_u_matrix(snapshot):
             panel, title = u_matrix_picture(snapshot.subject).panels[0], f"{title}: U-matrix"
@@ -98,16 +99,16 @@ class Tile:
         self._viewport = self._viewport.holding(subject.net, self._signals)
         sample = Sample(self._signals[:: 1 + len(self._signals) // max(60, columns**2 // 2)])
         panel, _ = self._viewport.panel(subject.net, sample, max(10, columns * 2 // 3))
-        signals, edges, units = panel.marks
-        assert isinstance(signals, Dots) and isinstance(edges, Lines) and isinstance(units, Dots)
-        ink = f"bold {self.colour}"
-        marks: list[Mark] = [signals._replace(colour=_SIGNALS, size=1), edges._replace(colour=ink)]
+        (edges,) = (mark for mark in panel.marks if isinstance(mark, Lines))
+        signals, *units = (mark.points for mark in panel.marks if isinstance(mark, Dots))
+        ink, points = f"bold {self.colour}", np.vstack(units)
+        marks: list[Mark] = [Dots(signals, _SIGNALS, 1), edges._replace(colour=ink)]
         # In braille the edges show where the units are, and a unit's dot would wipe them out.
         if can.unicode and len(edges.paths):
-            marks.insert(1, units._replace(colour=ink, size=1))
+            marks.insert(1, Dots(points, ink, 1))
         else:
-            few = len(units.points) < columns**2 / 6 or not can.unicode
-            marks.append(units._replace(colour=ink, size=2 if few else 1))
+            few = len(points) < columns**2 / 6 or not can.unicode
+            marks.append(Dots(points, ink, 2 if few else 1))
         return replace(panel, marks=marks)
 
 

@@ -14,6 +14,7 @@ Line = list[Segment]
 
 _BRAILLE, _BITS = 0x2800, np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 _SLOPES = np.array([ord(letter) for letter in "-\\|/"])
+_BLOCK = [(-0.5, -0.5), (-0.5, 0.49), (0.49, -0.5), (0.49, 0.49)]
 # Fewer shades make longer runs of one style, and so less for the terminal to read.
 _SHADES = 32
 
@@ -31,13 +32,13 @@ def style(definition: str) -> Style | None:
 def paint(panel: Panel, columns: int, rows: int, abilities: Abilities) -> list[Line]:
     """Fill so many characters with the panel's marks, whose colours are rich's styles.
 
-    A character has one colour, that of the last mark that touches it. Lines share their dots.
+    A character has one colour, so it shows only the last mark that touches it. Lines that run
+    together take turns.
     """
     letters = np.full((rows, columns), ord(" "))
     inks, styles = np.zeros((rows, columns), np.int64), [""]
     size = np.array([2 * columns, 4 * rows])
-    lined = np.zeros((rows, 4, columns, 2), np.int64)
-    shapes: Array | int
+    lined = np.zeros((rows, columns), bool)
     for mark in panel.marks:
         if isinstance(mark, Cells):
             return _cells(mark, columns, rows, abilities)
@@ -48,8 +49,12 @@ def paint(panel: Panel, columns: int, rows: int, abilities: Abilities) -> list[L
         else:
             continue
         x, y = np.rint(dots).astype(np.int64).clip(0, size - 1).T
+        if isinstance(mark, Lines):
+            free = ~lined[y // 4, x // 2] | (x // 2 % 2 == 0)
+            x, y, shapes = x[free], y[free], shapes[free]
+            lined[y // 4, x // 2] = True
         if abilities.unicode:
-            lit = lined if isinstance(mark, Lines) else np.zeros_like(lined)
+            lit = np.zeros((rows, 4, columns, 2), np.int64)
             lit[y // 4, y % 4, x // 2, x % 2] = _BITS[y % 4, x % 2]
             shapes = _BRAILLE + lit.sum(axis=(1, 3))[y // 4, x // 2]
         letters[y // 4, x // 2], inks[y // 4, x // 2] = shapes, len(styles)
@@ -69,13 +74,11 @@ def _along(paths: Array) -> tuple[Array, Array]:
     return starts[owners] + shares[:, None] * steps[owners], _SLOPES[slopes[owners]]
 
 
-def _around(points: Array, size: float) -> tuple[Array, int]:
+def _around(points: Array, size: float) -> tuple[Array, Array]:
     """A size of 2 is a block of four dots. In ASCII it is a ring, and anything less a point."""
     if size < 2:
-        return points, ord(".")
-    return (points[:, None] + [(-0.5, -0.5), (-0.5, 0.49), (0.49, -0.5), (0.49, 0.49)]).reshape(
-        -1, 2
-    ), ord("o")
+        return points, np.array(ord("."))
+    return (points[:, None] + _BLOCK).reshape(-1, 2), np.array(ord("o"))
 
 
 def _cells(cells: Cells, columns: int, rows: int, abilities: Abilities) -> list[Line]:

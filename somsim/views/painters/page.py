@@ -21,8 +21,9 @@ from somsim.views.terminal import printable
 _MOST_POLYGONS = 400
 # Coordinates are whole numbers of these steps to a point, which keeps the page small.
 _STEPS = 5
-# A panel is shown at so many pixels to a point, or down to this share of that.
-_PIXELS, _SHRINKS = 1.4, 0.66
+# A panel is shown at so many pixels to a point. Its axes can be read down to the second figure,
+# and a map without axes to the third.
+_PIXELS, _LEAST_FRAMED, _LEAST_BARE = 1.4, 0.92, 0.76
 _OVERHANG = 12
 
 
@@ -43,16 +44,20 @@ def fragment(content: str) -> str:
 def gallery(*pictures: Picture, across: int = 0) -> str:
     """Return the pictures' panels and notes. A row holds what fits, but at most `across`."""
     panels = [panel for picture in pictures for panel in picture.panels]
-    widest = max((panel.size[0] + panel.margins[0] + _OVERHANG for panel in panels), default=0)
     notes = dict.fromkeys(note for picture in pictures for note in picture.notes)
     share = 100 / (across + 0.9) if across else 0
-    least = f"max({widest * _PIXELS * _SHRINKS:.0f}px,160px,{share:.0f}%)"
+    least = f"max({max(map(_least_width, panels), default=0):.0f}px,160px,{share:.0f}%)"
     return (
         f'<div class="gallery" style="--least:{least}">'
         + "".join(map(_figure, panels))
         + "</div>"
         + f'<p class="note">{escaped(" ".join(notes))}</p>' * bool(notes)
     )
+
+
+def _least_width(panel: Panel) -> float:
+    width = panel.size[0] + panel.margins[0] + _OVERHANG
+    return width * (_LEAST_FRAMED if panel.framed else _LEAST_BARE)
 
 
 def _figure(panel: Panel) -> str:
@@ -70,7 +75,7 @@ def _figure(panel: Panel) -> str:
         f'width="{box[2] / _STEPS * _PIXELS:.0f}" font-size="{(FONT + 1) * _STEPS:g}" '
         f'text-anchor="middle" stroke-linecap="round" stroke-linejoin="round">'
         f"{_frame(panel) if panel.framed else ''}{marks}</svg>"
-        f"{_key(panel.key) if panel.key else ''}"
+        f"{_key(panel.key, panel.key_ticks) if panel.key else ''}"
         f"""{f'<div class="legend">{legend}</div>' if legend else ""}</figure>"""
     )
 
@@ -173,11 +178,11 @@ def _frame(panel: Panel) -> str:
     return f'<path {_stroke(FAINT, 0.8)} d="{"".join(outline)}"/>{"".join(texts)}'
 
 
-def _key(ramp: Ramp) -> str:
+def _key(ramp: Ramp, ticks: dict[float, str]) -> str:
     axis, stops = ramp.axis, [*ramp.colours[:-1:16], ramp.colours[-1]]
-    ticks = "".join(
+    texts = "".join(
         f'<span style="left:{axis.fraction(value):.1%}">{text}</span>'
-        for value, text in axis.ticks(5).items()
+        for value, text in ticks.items()
     )
     shades = f"linear-gradient(90deg,{','.join(stops)})"
-    return f'<div class="key" style="background:{shades}">{ticks}</div>'
+    return f'<div class="key" style="background:{shades}">{texts}</div>'

@@ -173,11 +173,11 @@ def _mark_axis(drawn: Any, axis: Axis, ticks: dict[float, str]) -> None:
 
 def _key(panel: Panel, ramp: Ramp, ax: Any) -> None:
     width, height = panel.size
-    share = float(np.clip(0.8 * width, _NARROWEST - 10, 180)) / width
+    share = panel.key_width / width
     strip = ax.inset_axes(((1 - share) / 2, -12 / height, share, 6 / height))
     bar = ax.figure.colorbar(ScalarMappable(**_colouring(ramp)), strip, orientation="horizontal")
     bar.outline.set_visible(False)
-    _mark_axis(strip.xaxis, ramp.axis, ramp.axis.ticks(5))
+    _mark_axis(strip.xaxis, ramp.axis, panel.key_ticks)
 
 
 def _legend(panel: Panel, ax: Any) -> None:

@@ -9,8 +9,8 @@ from somsim.arrays import Array
 from somsim.engine.results import Pairing
 from somsim.errors import SomsimError, Undefined, suggestion
 from somsim.views.axis import Axis
-from somsim.views.colours import CLASSES, FAINT, INK, class_colour
-from somsim.views.panel import SIDE, Dots, Lines, Mark, Panel
+from somsim.views.colours import BEST, FAINT, INK, OTHER, class_colour
+from somsim.views.panel import SIDE, Dots, Lines, Mark, Panel, scattered
 from somsim.views.pictures.picture import Picture
 from somsim.views.selection import Selection, representative
 
@@ -96,9 +96,9 @@ def _strips(selection: Selection, group: list[Pairing], column: str) -> Panel:
             continue
         values = [outcome.row()[column] for outcome in pairing.outcomes[:MOST_REPEATS]]
         values = [value for value in values if value is not None]
-        heights = row + 0.4 * ((np.arange(len(values)) * 0.618034 + 0.5) % 1 - 0.5)
+        heights = row + 0.4 * (scattered(len(values)) - 0.5)
         bar = np.array([[(cell.mean, row - 0.34), (cell.mean, row + 0.34)]])
-        dots = Dots(np.column_stack([values, heights]), CLASSES[5 * cell.best], 3.6, 0.65)
+        dots = Dots(np.column_stack([values, heights]), BEST if cell.best else OTHER, 3.6, 0.65)
         marks += [dots, Lines(bar, INK, 1.2)]
         seen += [*values, cell.mean]
     better = selection.metrics[column].better if column in selection.metrics else "neither"

@@ -12,11 +12,12 @@ from somsim.network.grids import square_layout
 from somsim.network.layout import Layout
 from somsim.network.network import Network
 from somsim.views.axis import Axis
-from somsim.views.colours import CLASSES, EDGE, INK, MUTED, SIGNAL, UNIT, class_colour
-from somsim.views.panel import SIDE, Dots, Lines, Mark, Panel
+from somsim.views.colours import CLASSES, EDGE, FAINT, INK, MUTED, SIGNAL, UNIT, class_colour
+from somsim.views.panel import SIDE, Dots, Lines, Mark, Panel, scattered
 from somsim.views.pictures.picture import Picture, by_unit
 from somsim.views.plane import Plane, column_numbers
 from somsim.views.subject import DOTS, Sample, Subject
+from somsim.views.wording import counted
 
 GRID_LINES = 50
 MOST_EDGES = 30_000
@@ -32,7 +33,7 @@ def net_picture(
     viewport = Viewport.of(net, sample.signals, columns)
     panel, notes = viewport.panel(net, sample)
     if voronoi:
-        panel.marks.insert(-2, Lines(_voronoi(net, sample, viewport.plane), MUTED, 0.4, 0.8))
+        panel.marks.insert(-3, Lines(_voronoi(net, sample, viewport.plane), MUTED, 0.4, 0.8))
     if subject.table is not None and len(sample.signals) < sample.total:
         notes.append(f"The dots are a sample of {len(sample.signals):,} of {sample.total:,} rows.")
     return Picture([panel], by_unit(viewport.units(net), {}), notes)
@@ -83,16 +84,12 @@ class Viewport(NamedTuple):
         if (coarse := _coarse(layout, grid_lines)) is not None:
             notes.append(f"The grid is drawn through {len(coarse[0]):,} of {len(units):,} units.")
             units, layout = units[coarse[0]], coarse[1]
-        edges = edge_paths(layout, units)
-        if max(len(edges), len(units)) > MOST_EDGES:
-            units, edges = units[:: -(-len(units) // DOTS)], edges[:0]
+        if max(len(layout.edges), len(units)) > MOST_EDGES:
+            units = units[:: -(-len(units) // DOTS)]
+            layout = Layout(len(units))
             notes = [f"Of {net.layout.size:,} units {len(units):,} are drawn, without edges."]
         marks, legend = _signals(self.plane.place(sample.signals), sample.labels)
-        # The more there is, the finer it is drawn. Without edges, units must stand out alone.
-        ink = np.linalg.norm(np.diff(edges, axis=1) / (np.ptp(self.seen, axis=0) + 1e-300), axis=2)
-        width = float(np.clip(3 / (ink.sum() + 1) ** 0.5, 0.2, 0.9))
-        size = float(np.clip((30 if len(edges) else 50) / len(units) ** 0.5, 0.8, 6))
-        marks += [Lines(edges, EDGE, width, 0.85), Dots(units, INK if legend else UNIT, size)]
+        marks += self._net_marks(layout, units, INK if legend else UNIT)
         x, y = (Axis.around(self.seen[:, n], self.plane.names[n]) for n in (0, 1))
         panel = Panel(_title(net), marks, x, y, legend=legend)
         if self.plane.true_shape and 0.1 < y.span / x.span < 10:
@@ -101,6 +98,20 @@ class Viewport(NamedTuple):
             panel.x, panel.y = x.widened(width), y.widened(width * shape)
             panel.size, panel.true_shape = (SIDE, SIDE * shape), True
         return panel, notes
+
+    def _net_marks(self, layout: Layout, units: Array, colour: str) -> list[Mark]:
+        """Return the edges, the crowded units and the others. The more, the finer they are."""
+        a, b = (units * SIDE / (np.ptp(self.seen, axis=0) + 1e-300))[layout.edges.T]
+        lengths = np.hypot(*(a - b).T)
+        width = float(np.clip(3 / (lengths.sum() / SIDE + 1) ** 0.5, 0.2, 0.8))
+        # Without edges, units must stand out alone.
+        size = float(np.clip((32 if len(lengths) else 50) / len(units) ** 0.5, 0.8, 6))
+        crowded = np.isin(np.arange(len(units)), layout.edges[lengths < 2.5 * size])
+        return [
+            Lines(edge_paths(layout, units), EDGE, width, 0.85),
+            Dots(units[crowded], colour, max(size / 2, 0.8)),
+            Dots(units[~crowded], colour, size),
+        ]
 
 
 def edge_paths(layout: Layout, points: Array) -> Array:
@@ -141,7 +152,7 @@ def _signals(points: Array, labels: Array | None) -> tuple[list[Mark], dict[str,
     if not 0 < len(names) <= len(CLASSES):
         return [Dots(_complete(points), SIGNAL, size, 0.75 if len(points) < 1000 else 0.55)], {}
     legend = {name: class_colour(number) for number, name in enumerate(names)}
-    colours = {"": "#b8c1cb"} | legend
+    colours = {"": FAINT} | legend
     return [Dots(_complete(points[labels == n]), c, size, 0.7) for n, c in colours.items()], legend
 
 
@@ -151,7 +162,7 @@ def _complete(points: Array) -> Array:
 
 def _as_rug(values: Array) -> Array:
     """Spread values of one coordinate over a band below unit 0."""
-    return np.column_stack([values, -1 - 2 * (np.arange(len(values)) * 0.618034 % 1)])
+    return np.column_stack([values, -1 - 2 * scattered(len(values))])
 
 
 def _title(net: Network) -> str:
@@ -161,7 +172,7 @@ def _title(net: Network) -> str:
     if 1 < len(sides) < 5 and layout.kind != "hypercube":
         size = f"{shape} {layout.kind}"
     else:
-        size = f"{layout.kind} of " * bool(sides) + f"{layout.size:,} units"
+        size = f"{layout.kind} of " * bool(sides) + counted(layout.size, "unit")
     return f"{net.model['kind']}, {size}" if "kind" in net.model else size
 
 
