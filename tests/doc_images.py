@@ -51,13 +51,13 @@ def _colour(name, default):
 
 
 def dashboard():
-    """Watch unfold.toml until the nets have had a while to follow the jump."""
+    """Watch unfold.toml until the nets have followed the jump."""
     scenario = SCENARIOS / "unfold.toml"
     with (
         tempfile.TemporaryDirectory() as folder,
-        Terminal("run", scenario, "--watch", columns=120, lines=24, cwd=folder) as terminal,
+        Terminal("run", scenario, "--watch", columns=150, lines=30, cwd=folder) as terminal,
     ):
-        terminal.until(lambda text: re.search(r" 9\d%.*\n.*to results", text))
+        terminal.until(lambda text: re.search(r" 100%.*\n.*to results", text))
         return photograph(terminal.screen)
 
 
@@ -80,6 +80,6 @@ def keep(image, name, width, colours=48):
 if __name__ == "__main__":
     IMAGES.mkdir(exist_ok=True)
     for paper in ("fritzke", "andrew"):
-        keep(drawn(somsim.run(SCENARIOS / f"{paper}.toml").picture()), paper, 1100)
+        keep(drawn(somsim.run(SCENARIOS / f"{paper}.toml").picture()), paper, 1300, 96)
     keep(drawn(wine()), "wine", 1400, 256)
-    keep(dashboard(), "dashboard", 1400)
+    keep(dashboard(), "dashboard", 1800)
