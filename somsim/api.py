@@ -8,9 +8,10 @@ from typing import Any
 
 from somsim.engine.best import best_seed
 from somsim.engine.experiment import Experiment
+from somsim.engine.loading import load_scenario
 from somsim.engine.output.folder import Folder, refuse_if_used, with_recorded_seed
 from somsim.engine.results import Results
-from somsim.engine.scenario import History, Scenario, load_scenario
+from somsim.engine.scenario import History, Scenario
 from somsim.errors import SomsimError
 from somsim.network.network import Network
 from somsim.plugin import Dataset, Distribution, Listener, Model, Table, TableOptions, read_table

@@ -80,6 +80,8 @@ def _first_and_last(value: Any) -> Any:
 
 
 def beside_scenario(path: Path, info: ValidationInfo) -> Path:
+    if set(str(path)) & set("\b\t\n\f\r"):
+        raise ValueError(f"{str(path)!r} has lost a backslash to TOML. Write the path with /.")
     return ((info.context or {}).get("folder", Path()) / path.expanduser()).absolute()
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import tomli_w
 
 from somsim.plugin import Listener
+from somsim.plugin.registry import installed
 
 WINE = {
     "kind": "file",
@@ -56,6 +57,12 @@ class Learning(BatchLearner):
 def register_models():
     return [Shifted]
 """
+
+
+def built_ins(role):
+    """Return somsim's own plugins of a role, by kind."""
+    offers = installed().offers(role).items()
+    return {kind: o.plugin for kind, found in offers for o in found if o.provider == "somsim"}
 
 
 def scenario(model=ONLINE, distribution="uniform", **more):

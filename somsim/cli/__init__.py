@@ -1,9 +1,11 @@
 """The command line. Commands import what they need when they run, so that help is quick."""
 
 import sys
+from typing import Annotated
 
 import typer
 
+import somsim
 from somsim.cli import apply, check, export, fit, listing, new, plot, run, score
 from somsim.errors import PluginError, SomsimError
 
@@ -23,6 +25,21 @@ app.command()(plot.plot)
 app.command()(check.check)
 app.command("list")(listing.list_kinds)
 app.add_typer(new.app, name="new")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(somsim.__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

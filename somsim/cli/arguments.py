@@ -42,7 +42,7 @@ DataSettings = Annotated[
 
 def reading_options(settings: list[str] | None) -> dict[str, Any]:
     """Return the options of the table reader that `--set` gives, with or without "data."."""
-    from somsim.engine.scenario import parse_setting
+    from somsim.engine.loading import parse_setting
 
     parsed = (parse_setting(setting) for setting in settings or ())
     return {".".join(key).removeprefix("data."): value for *key, value in parsed}

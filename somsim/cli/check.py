@@ -35,7 +35,7 @@ def check(
 def _check_scenario(file: Path, settings: Settings, plugins: Plugins, as_json: bool) -> None:
     from somsim.engine.blame import under
     from somsim.engine.experiment import Experiment
-    from somsim.engine.scenario import load_scenario
+    from somsim.engine.loading import load_scenario
     from somsim.plugin.registry import Registry
     from somsim.views.reference import inline
     from somsim.views.terminal import say

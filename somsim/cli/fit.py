@@ -105,7 +105,8 @@ def fit(
 def _scenario(
     given: dict[str, Any], model: dict[str, Any], settings: list[str], plugins: list[Path]
 ) -> "Scenario":
-    from somsim.engine.scenario import Scenario, load_scenario
+    from somsim.engine.loading import load_scenario
+    from somsim.engine.scenario import Scenario
     from somsim.plugin.registry import Registry
 
     kind = model["kind"]

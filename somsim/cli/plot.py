@@ -102,8 +102,8 @@ def _opened(
 ) -> tuple["Experiment", "Results | None"]:
     from somsim.engine.blame import under
     from somsim.engine.experiment import Experiment
+    from somsim.engine.loading import load_scenario
     from somsim.engine.output.reopen import open_results
-    from somsim.engine.scenario import load_scenario
     from somsim.plugin.registry import Registry
 
     registry = Registry(plugins or ())

@@ -42,8 +42,8 @@ def run(
     """Train every model of a scenario on every distribution, and score them."""
     from somsim.engine.blame import under
     from somsim.engine.experiment import Experiment
+    from somsim.engine.loading import load_scenario
     from somsim.engine.output.folder import latest_numbered, with_recorded_seed
-    from somsim.engine.scenario import load_scenario
     from somsim.plugin.registry import Registry
     from somsim.signals.cluster.workers import connected
 

@@ -31,7 +31,8 @@ def score(
     from somsim.cli.run import prepare
     from somsim.engine import scoring
     from somsim.engine.blame import under
-    from somsim.engine.scenario import DEFAULT_METRICS, parse_setting
+    from somsim.engine.loading import parse_setting
+    from somsim.engine.scenario import DEFAULT_METRICS
     from somsim.network.file import load_network
     from somsim.plugin import Metric, Trial
     from somsim.plugin.registry import Registry

@@ -1,20 +1,15 @@
-"""What to run: the scenario, read from TOML or a dict."""
+"""What to run: the options of a scenario."""
 
-import copy
-import tomllib
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from somsim.engine.sweep import Sweepable, combinations
-from somsim.errors import SomsimError
 from somsim.network.clusters import MAX_CLUSTERS
 from somsim.options import BadOption, NonNegative, Options, Range, listed
 from somsim.plugin import Distribution, Metric, Model, Observer
 from somsim.plugin.distribution import SampleSize
-from somsim.plugin.registry import Registry
 
 DEFAULT_METRICS = ["quantization_error", "topographic_error", "explained_variance", "dead_units"]
 MAX_RUNS = 100_000
@@ -96,67 +91,3 @@ class Scenario(Options):
         Plugins keep only the options that were given, since a default written out may not apply.
         """
         return self.described() | self.described(only_given=True)
-
-
-def load_scenario(
-    scenario: str | Path | Mapping[str, Any],
-    settings: Iterable[str] = (),
-    registry: Registry | None = None,
-) -> Scenario:
-    """Validate a scenario file or dict, after applying settings such as "models.a.units=50"."""
-    if isinstance(scenario, Mapping):
-        return Scenario.parse(_with_settings(scenario, settings), registry=registry)
-    path = Path(scenario)
-    try:
-        given = _with_settings(_read_toml(path), settings)
-        return Scenario.parse(given, registry=registry, folder=path.parent)
-    except SomsimError as error:
-        raise SomsimError(f"{path}: {error}") from None
-
-
-def _read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(path.read_text("utf-8-sig"))
-    except OSError as error:
-        raise SomsimError(f"cannot read it: {error.strerror}") from None
-    except ValueError as error:
-        raise SomsimError(f"not valid TOML: {error}") from None
-
-
-def _with_settings(given: Mapping[str, Any], settings: Iterable[str]) -> dict[str, Any]:
-    result = dict(given)
-    for setting in settings:
-        *tables, last, value = parse_setting(setting)
-        if last == "sweep" and tables:
-            last, value = tables.pop(), {"sweep": value}
-        place = result
-        for key in tables:
-            inner = place.get(key, {})
-            inner = {"kind": inner} if isinstance(inner, str) else copy.copy(inner)
-            if not isinstance(inner, dict):
-                raise SomsimError(f"--set {setting}: {key!r} is not a table")
-            place[key] = inner
-            place = inner
-        place[last] = value
-    return result
-
-
-def parse_setting(setting: str) -> list[Any]:
-    """Split KEY=VALUE into the parts of the dotted key and a TOML value; a bare word is text."""
-    key, equals, text = setting.partition("=")
-    if not equals or not key.strip():
-        raise SomsimError(f"--set {setting}: write KEY=VALUE, such as repeats=5")
-    parts = []
-    try:
-        nested: Any = tomllib.loads(f"{key} = 0")
-        while isinstance(nested, dict):
-            [(part, nested)] = nested.items()
-            parts.append(part)
-    except ValueError:
-        parts = key.strip().split(".")
-    try:
-        return [*parts, tomllib.loads(f"value = {text}")["value"]]
-    except tomllib.TOMLDecodeError as error:
-        if text.lstrip()[:1] in ("[", "{", '"', "'"):
-            raise SomsimError(f"--set {setting}: the value is not valid TOML: {error}") from None
-        return [*parts, text.strip()]

@@ -1,5 +1,6 @@
 """One learner and its place in the signal stream."""
 
+import sys
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -23,7 +24,7 @@ class Training:
     """Feeds a learner, a chunk at a time. A step is a signal online and a pass in batch."""
 
     def __init__(self, model: Model, source: Source) -> None:
-        began = work_clock()
+        began, modules = work_clock(), len(sys.modules)
         self.source, self.setup = source, Setup(source)
         self.model = model.resolve(self.setup)
         self.learner = self.model.build(self.setup)
@@ -37,7 +38,8 @@ class Training:
         self.finished = False
         self.history: list[dict[str, Any]] = []
         """The points that a `Recorder` has measured so far."""
-        self.seconds = work_clock() - began
+        # A first build may be nearly all imports, which would make one repeat an outlier.
+        self.seconds = work_clock() - began if len(sys.modules) == modules else 0.0
 
     @property
     def fraction(self) -> float:

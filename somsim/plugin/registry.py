@@ -94,6 +94,7 @@ class Registry:
                 f" The plugin {p} failed to load ({why})." for p, why in self.failures.items()
             ]
             hint = suggestion(kind, self.kinds(role))
+            hint += " A single-file plugin needs --plugin FILE.py." * (not self.files)
             raise SomsimError(f"unknown {role} {kind!r}. {hint}{''.join(broken)}")
         return offers[0].plugin
 

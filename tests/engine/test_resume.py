@@ -9,25 +9,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from running import BATCH, ONLINE, QUIET, WINE, Interrupter, contents, scenario, table, written
+from running import BATCH, ONLINE, PLUGIN, QUIET, Interrupter, contents, scenario, table, written
 
 import somsim
 from somsim.engine import checkpoint
 from somsim.engine.output.reopen import open_results
 from somsim.engine.training import Training
 from somsim.plugin import Model, OnlineLearner
-from somsim.plugin.registry import installed
-
-SMALL = {"units": 12, "topology": {"kind": "lattice", "shape": [4, 4]}}
-
-
-def small_models():
-    for kind in installed().kinds("model"):
-        [offer] = installed().offers("model")[kind]
-        if offer.provider == "somsim":
-            options = {key: SMALL[key] for key in SMALL if key in offer.plugin.model_fields}
-            yield pytest.param({"kind": kind, **options}, id=kind)
-    yield pytest.param(ONLINE, id="online kfm")
 
 
 def stopped(given, out="o", after=3, **more):
@@ -35,19 +23,6 @@ def stopped(given, out="o", after=3, **more):
     with pytest.raises(KeyboardInterrupt):
         somsim.run(given, out, jobs=1, listeners=[listener], **more)
     return listener.steps
-
-
-@pytest.mark.parametrize("model", list(small_models()))
-def test_every_model_resumes_where_it_stopped_to_the_same_bytes(model):
-    given = scenario(model, WINE | {"holdout": 0.2}, history={"points": 8})
-    somsim.run(given, "whole")
-    first = stopped(given, after=2)
-    second = stopped(given, after=2, resume=True)
-    assert second[0] == first[-1] > (0, 0)
-    somsim.run(given, "o", resume=True)
-    assert contents("o") == contents("whole")
-    somsim.run("whole/scenario.toml", "again")
-    assert contents("again") == contents("whole")
 
 
 def test_finished_runs_are_skipped_and_an_unseeded_scenario_keeps_its_seed():
@@ -122,6 +97,33 @@ def test_changed_data_is_refused(changed):
     write(changed, 1)
     with pytest.raises(somsim.SomsimError, match=f"the data has changed: .*{changed}"):
         somsim.run(given, "o", resume=True)
+
+
+def test_an_edited_plugin_starts_again_or_is_refused_but_never_mixes_with_its_old_self():
+    edited = PLUGIN.replace("+ self.options.shift", "+ 5")
+    given = scenario(models={"built in": ONLINE, "mine": {"kind": "shifted"}})
+    Path("p.py").write_text(PLUGIN)
+    assert stopped(given, after=7, plugins=["p.py"])[-1] == (1, 2)
+    Path("p.py").write_text(edited)
+    somsim.run(given, "o", resume=True, plugins=["p.py"])
+    somsim.run(given, "whole", jobs=1, plugins=["p.py"])
+    assert contents("o") == contents("whole")
+    Path("p.py").write_text(PLUGIN)
+    with pytest.raises(somsim.SomsimError, match="the code of the model 'shifted' has changed"):
+        somsim.run(given, "o", resume=True, plugins=["p.py"])
+    assert contents("o") == contents("whole")
+
+
+def test_a_checkpoint_is_never_unpickled():
+    class Trap:
+        def __reduce__(self):
+            return Path.touch, (Path("sprung"),)
+
+    somsim.run(scenario(), "whole")
+    stopped(scenario())
+    np.savez("o/runs/0-m-d/checkpoint.npz", header=np.array([Trap()]))
+    somsim.run(scenario(), "o", resume=True)
+    assert not Path("sprung").exists() and contents("o") == contents("whole")
 
 
 def test_damaged_files_are_made_again():

@@ -6,7 +6,8 @@ import pytest
 from running import BATCH, ONLINE, QUIET, WINE, Interrupter, scenario, table, timeless, written
 
 import somsim
-from somsim.engine.scenario import parse_setting
+from somsim.engine.loading import load_scenario, parse_setting
+from somsim.plugin import Metric, Model, OnlineLearner
 
 
 @pytest.mark.parametrize(
@@ -39,13 +40,37 @@ def test_a_mistake_exits_2_with_one_line_that_names_file_key_and_remedy(cli, giv
 
 @pytest.mark.parametrize(
     ("content", "part"),
-    [(None, "cannot read"), (b"[models\n", "line 1"), (b"\xff\xfe", "not valid TOML")],
+    [
+        (None, "cannot read"),
+        (b"[models\n", "line 1"),
+        ("seed = 1\ntitle = \u201ca\u201d".encode(), "straight quotes"),
+        (b"title = mine\n", "title = mine. Put text in quotes"),
+        (b"seed = 1,000\n", "10_000"),
+        (rb'title = "C:\data"', "with /"),
+        (rb'distributions.d = { kind = "file", path = "my\table.csv" }', "with /"),
+    ],
 )
 def test_an_unreadable_scenario_exits_2(cli, content, part):
     if content:
         Path("s.toml").write_bytes(content)
     status, _, err = cli("run", "s.toml")
     assert status == 2 and "s.toml" in err and part in err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_a_scenario_reads_the_same_however_an_editor_saved_it(encoding, ending):
+    text = Path(written(scenario(title="Größe"))).read_text("utf-8")
+    Path("other.toml").write_bytes(text.replace("\n", ending).encode(encoding))
+    assert load_scenario("other.toml") == load_scenario("s.toml")
+
+
+@pytest.mark.parametrize("kind", ["trap", "trap.py", "trap:Trap", "trap.Trap"])
+def test_a_scenario_cannot_make_code_run(cli, monkeypatch, kind):
+    Path("trap.py").write_text("open('sprung', 'w').close()")
+    monkeypatch.syspath_prepend(".")
+    status, _, err = cli("run", written(scenario({"kind": kind})))
+    assert status == 2 and "--plugin" in err and not Path("sprung").exists()
 
 
 @pytest.mark.parametrize(
@@ -110,6 +135,60 @@ def test_weights_do_not_depend_on_jobs_threads_listeners_history_or_metrics():
             assert np.array_equal(one.network.weights, two.network.weights)
             assert two.scores.values.items() <= one.scores.values.items()
             assert two.history in (one.history, [])
+
+
+@pytest.mark.parametrize("data", ["uniform", WINE | {"holdout": 0.3}])
+def test_a_repeat_shares_its_signals_and_blocks_are_cut_only_where_that_is_declared(data):
+    class Collecting(OnlineLearner):
+        length = 9000
+
+        def __init__(self, options, setup):
+            self.weights, self.cuttable, self.blocks = setup.sample(1), options.cut, []
+
+        def learn(self, block):
+            self.blocks.append(block.signals)
+
+        def arrays(self):
+            return {"seen": np.concatenate(self.blocks), "sizes": [*map(len, self.blocks)]}
+
+    class Collector(Model):
+        kind = "collector"
+        cut: bool
+
+        def build(self, setup):
+            return Collecting(self, setup)
+
+    class Total(Metric):
+        kind = "total"
+
+        def measure(self, trial):
+            return trial.signals.sum()
+
+    models = {"whole": Collector(cut=False), "cut": Collector(cut=True)}
+    results = somsim.run(scenario(distribution=data, models=models, repeats=2, metrics=[Total]))
+    whole, cut, later, _ = (net.arrays for net in results.networks)
+    assert whole["sizes"].tolist() == [8192, 808] and len(cut["sizes"]) > 3
+    assert np.array_equal(whole["seen"], cut["seen"]) and (whole["seen"] != later["seen"]).any()
+    first, second, third, _ = (row["total"] for row in results.rows)
+    assert first == second != third
+
+
+def test_arrays_that_are_handed_over_stay_as_they_are_and_out_of_the_description():
+    rows, start = np.random.default_rng(0).random((2, 12, 2))
+    before = rows.copy(), start.copy()
+    net = somsim.fit(rows, topology=ONLINE["topology"], init=start, scale="standard")
+    assert np.array_equal((rows, start), before) and rows.flags.writeable and start.flags.writeable
+    assert net.model["init"] == "an array of (12, 2)"
+
+
+def test_the_history_of_a_run_that_outlasts_its_estimate_thins_out():
+    until = {"metric": "mean_squared_error", "value": 0.0005}
+    [outcome] = somsim.run(scenario({"kind": "gng", "until": until})).outcomes
+    assert outcome.units > 200 and 3 < len(outcome.history) < 50
+
+
+def test_the_version_is_printed(cli):
+    assert cli("--version") == (0, f"{somsim.__version__}\n", "")
 
 
 def test_the_history_measures_labels_on_the_rows_that_it_sampled():

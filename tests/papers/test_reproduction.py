@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import somsim
-from somsim.engine.scenario import load_scenario
+from somsim.engine.loading import load_scenario
 
 CRITERIA = ["topographic_product", "mean_edge_length", "distribution_error", "mean_squared_error"]
 # Fritzke (1993), Figure 2, in the order of the criteria.

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from pydantic import field_validator
+from running import built_ins
 
 from somsim.plugin import (
     BatchLearner,
@@ -18,13 +19,7 @@ from somsim.plugin.hooks import ROLES
 from somsim.plugin.registry import installed
 from somsim.testing import ContractError, check
 
-BUILT_INS = {
-    f"{role}:{kind}": offer.plugin
-    for role in ROLES
-    for kind, offers in installed().offers(role).items()
-    for offer in offers
-    if offer.provider == "somsim"
-}
+BUILT_INS = {f"{role}:{kind}": plugin for role in ROLES for kind, plugin in built_ins(role).items()}
 
 
 def options_to_try(scenarios):
@@ -32,7 +27,7 @@ def options_to_try(scenarios):
     return {
         "model:kfm": [{"epochs": 5}, {"signals": 2000}],
         "model:splitting": [{"interval": 2}, {"interval": 2, "direction": "variance", "batch": 50}],
-        # These two need a network that fits the data; test_continuing.py holds them to the laws.
+        # These two need a network that fits the data; test_matrix.py holds them to the laws.
         "model:continued": [],
         "distribution:new_rows": [],
         "model:gng": [{}, {"utility": 3}],

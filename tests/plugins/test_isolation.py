@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
+import running
 
 import somsim
 from somsim.plugin.registry import Registry
@@ -139,6 +140,7 @@ def test_a_plugin_cannot_shadow_a_built_in(tmp_path):
     [
         ("learn", "np.ones(2) @ np.ones(3)", r"model 'mine' failed: .*p\.py, line 9", [0, 1, 0, 1]),
         ("learn", "self.weights *= np.nan", "model 'mine' failed: .*NaN", [0, 1, 0, 1]),
+        ("learn", "self.weights = self.weights[:2]", "2 weights but a layout of 3", [0, 1, 0, 1]),
         ("draw", "return {}[0]", "distribution 'dots' failed: KeyError", [0, 0, 1, 1]),
         ("measure", "return np.nan", "metric 'score' failed: .*returned nan", [1, 1, 1, 1]),
         ("measure", "return None", "metric 'score' failed", [1, 1, 1, 1]),
@@ -153,6 +155,14 @@ def test_a_plugin_that_fails_is_named_and_other_results_are_kept(cli, marker, li
     assert re.search(message, ended.err) and "Traceback" not in ended.err
     with Path("out/results.csv").open() as file:
         assert [bool(row["mean_squared_error"]) for row in csv.DictReader(file)] == kept
+
+
+@pytest.mark.parametrize("passes", [1, 3])
+def test_a_batch_learner_whose_weights_turn_nan_is_named(cli, passes):
+    plugin = running.PLUGIN.replace("length = 3", f"length = {passes}")
+    Path("p.py").write_text(plugin.replace("+ self.options.shift", '* float("nan")'))
+    ended = cli("run", running.written(running.scenario("shifted")), "--plugin", "p.py")
+    assert ended.status == 1 and re.search("model 'shifted' failed: .*NaN", ended.err)
 
 
 def test_a_validator_that_crashes_is_named(cli):

@@ -5,7 +5,8 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from somsim.engine.scenario import Scenario, load_scenario
+from somsim.engine.loading import load_scenario
+from somsim.engine.scenario import Scenario
 from somsim.errors import SomsimError
 from somsim.plugin.hooks import ROLES
 from somsim.plugin.registry import Registry, installed

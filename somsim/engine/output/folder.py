@@ -4,6 +4,7 @@ import itertools
 import platform
 import threading
 import time
+from collections.abc import Container
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
@@ -12,7 +13,7 @@ from typing import Any, Self
 
 from somsim.engine.checkpoint import PATIENCE, Checkpoints
 from somsim.engine.outcome import Outcome, Run, rows_of
-from somsim.engine.output import journal, run_files
+from somsim.engine.output import inputs, journal, run_files
 from somsim.engine.output.run_files import safe_name, write_rows
 from somsim.engine.scenario import Scenario
 from somsim.errors import Halt, SomsimError
@@ -76,16 +77,36 @@ class Folder:
 
     def begin(self, runs: list[Run], fingerprints: dict[str, str]) -> None:
         """Make sure that the inputs are the same as before, and find the finished runs."""
-        self._journal.confirm(fingerprints)
+        self._journal.confirm_inputs(fingerprints)
         self._run_count = len(runs)
-        for number, entry in self._journal.runs.items():
-            if "error" not in entry and run_files.intact(self.path, entry):
-                self.outcomes[number] = run_files.outcome_of(self.path, runs[number], entry)
-        # What a kill left behind.
+        finished = {
+            number: run_files.outcome_of(self.path, runs[number], entry)
+            for number, entry in self._journal.runs.items()
+            if "error" not in entry and run_files.intact(self.path, entry)
+        }
+        code = inputs.of_code(self._scenario.replace(observers=[]))
+        stale = self._touched_by(self._journal.changed_code(code), runs, finished)
+        # Checkpoints of other code, and what a kill left behind.
+        for run in [*stale, *(outcome.run for outcome in finished.values())]:
+            self._checkpoint(run).unlink(missing_ok=True)
         for draft in list(self.path.rglob(DRAFTS)):
             draft.unlink()
-        for outcome in self.outcomes.values():
-            self._checkpoint(outcome.run).unlink(missing_ok=True)
+        self._journal.start(fingerprints, code)
+        self.outcomes = finished
+
+    def _touched_by(
+        self, changed: set[str], runs: list[Run], finished: Container[int]
+    ) -> list[Run]:
+        """Return the runs that use a changed plugin. None of them may have finished."""
+        touched, metrics = [], [self._scenario.metrics, self._scenario.history]
+        for run in runs if changed else ():
+            if used := changed & inputs.plugins_in([run.model, run.distribution, metrics]).keys():
+                if run.number in finished:
+                    raise self._journal.refusal(
+                        f"the code of {min(used)} has changed since {run} was finished"
+                    )
+                touched.append(run)
+        return touched
 
     def _checkpoint(self, run: Run) -> Path:
         return self.path / run_files.place(run) / "checkpoint.npz"

@@ -1,5 +1,6 @@
 """Fingerprints of what a scenario reads, by which a resumed run knows that it is the same."""
 
+import sys
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -8,23 +9,44 @@ from typing import Any
 import numpy as np
 
 from somsim.options import Options
+from somsim.plugin.base import Plugin
 from somsim.signals.rows import leaf_size
 from somsim.signals.table import Table
 
 
-def input_paths(value: Any) -> Iterator[Path]:
-    """Yield the paths among some options, however deeply they are nested."""
-    if isinstance(value, Path):
-        yield value
-    elif isinstance(value, Options):
-        yield from input_paths([item for _, item in value])
-    elif isinstance(value, Mapping | list | tuple):
+def _nested(value: Any) -> Iterator[Any]:
+    yield value
+    if isinstance(value, Options):
+        value = dict(value)
+    if isinstance(value, Mapping | list | tuple):
         for item in value.values() if isinstance(value, Mapping) else value:
-            yield from input_paths(item)
+            yield from _nested(item)
+
+
+def input_paths(options: Any) -> Iterator[Path]:
+    """Yield the paths among some options, however deeply they are nested."""
+    return (value for value in _nested(options) if isinstance(value, Path))
 
 
 def of_paths(options: Options) -> dict[str, str]:
     return {str(path): of_path(path) for path in dict.fromkeys(input_paths(options))}
+
+
+def of_code(options: Any) -> dict[str, str]:
+    """Fingerprint the file that defines each plugin among some options.
+
+    Not the user's own script, which has to change if only to ask for the resume.
+    """
+    found = {}
+    for name, plugin in plugins_in(options).items():
+        file = getattr(sys.modules.get(plugin.__module__), "__file__", None)
+        if file and plugin.__module__ != "__main__":
+            found[name] = of_path(Path(file))
+    return found
+
+
+def plugins_in(options: Any) -> dict[str, Plugin]:
+    return {f"the {v.role} {v.kind!r}": v for v in _nested(options) if isinstance(v, Plugin)}
 
 
 def of_path(path: Path) -> str:

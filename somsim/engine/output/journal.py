@@ -48,32 +48,38 @@ class Journal:
         """Start the journal, or read it if it was started with the same scenario."""
         self._folder, self._path = folder, folder / NAME
         self.runs: dict[int, dict[str, Any]] = {}
-        self._inputs: dict[str, str] | None = None
+        self._started: dict[str, dict[str, str]] = {"inputs": {}, "code": {}}
         if (recorded := recorded_scenario(folder)) is None:
             header = {"format": FORMAT, "version": VERSION, "scenario": scenario}
             write_text(self._path, json.dumps(header) + "\n")
             return
         for change in _changes(_effective(recorded), _effective(scenario)):
-            raise self._refusal(f"the scenario has changed: {change}")
+            raise self.refusal(f"the scenario has changed: {change}")
         if (started := recorded["versions"]["somsim"]) != scenario["versions"]["somsim"]:
-            raise self._refusal(f"somsim has changed from version {started}")
+            raise self.refusal(f"somsim has changed from version {started}")
         for entry in entries(folder):
             if "run" in entry:
                 self.runs[entry["run"]] = entry
-            self._inputs = entry.get("inputs", self._inputs)
+            elif "inputs" in entry:
+                self._started |= entry
 
-    def confirm(self, inputs: dict[str, str]) -> None:
-        """Record the fingerprints of the inputs, or refuse ones that differ from the record."""
-        for name, fingerprint in (self._inputs or {}).items():
+    def changed_code(self, code: dict[str, str]) -> set[str]:
+        """Return the plugins whose fingerprints differ from the record."""
+        return {name for name, was in self._started["code"].items() if code.get(name, was) != was}
+
+    def confirm_inputs(self, inputs: dict[str, str]) -> None:
+        for name, fingerprint in self._started["inputs"].items():
             if inputs.get(name) != fingerprint:
-                raise self._refusal(f"the data has changed: {name} is not what it was")
-        self.add({"inputs": inputs}, after_break=True)
+                raise self.refusal(f"the data has changed: {name} is not what it was")
 
-    def add(self, entry: dict[str, Any], after_break: bool = False) -> None:
-        line = "\n" * (after_break and self._ends_in_mid_line()) + json.dumps(entry) + "\n"
+    def start(self, inputs: dict[str, str], code: dict[str, str]) -> None:
+        """Record the fingerprints that hold for the runs from here on."""
+        self.add({"inputs": inputs, "code": code}, "\n" * self._ends_in_mid_line())
+
+    def add(self, entry: dict[str, Any], before: str = "") -> None:
         try:
             with self._path.open("ab") as file:
-                file.write(line.encode())
+                file.write(f"{before}{json.dumps(entry)}\n".encode())
         except OSError as error:
             raise Halt(f"cannot write {self._path}: {error.strerror}") from None
 
@@ -82,7 +88,7 @@ class Journal:
             file.seek(-1, 2)
             return file.read() != b"\n"
 
-    def _refusal(self, reason: str) -> SomsimError:
+    def refusal(self, reason: str) -> SomsimError:
         return SomsimError(
             f"cannot resume {self._folder}: {reason}. Undo that, or start anew in another folder."
         )
