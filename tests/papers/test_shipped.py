@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from somsim.engine.scenario import load_scenario
+from somsim.engine.loading import load_scenario
 from somsim.engine.scoring import metric_columns
 
 NAMES = sorted(path.stem for path in (Path(__file__).parents[2] / "scenarios").glob("*.toml"))

@@ -35,11 +35,17 @@ class GrowingLearner(OnlineLearner):
             aligned((options.units if options.units > 8192 else 0, TRAIL, 2)).view(np.int32),
         )
         self.seen, self.next_check = 0, options.interval
-        self.length = options.signals or (options.units - self.size + 1) * options.interval
+        self.length = options.signals or self._after(options.units - self.size + 1)
 
     @abstractmethod
     def _run(self, block: Block, masses: Array) -> int:
         """Run the kernel, and return how many signals it learnt from before room ran out."""
+
+    def _after(self, rounds: int) -> int:
+        """Return the length with so many more rounds. With `until` it is kept a low estimate."""
+        interval = self.options.interval
+        most = max(100, self.seen // interval) if self.options.until else rounds
+        return self.seen + min(rounds, most) * interval
 
     def _make_room(self) -> None:
         self.edges = self.edges.with_room()
@@ -91,7 +97,7 @@ class GrowingLearner(OnlineLearner):
         if self.seen < self.length:
             return
         if not options.signals and self.size < pace.units:
-            needed = self.seen + (pace.units - self.size) * pace.interval
+            needed = self._after(pace.units - self.size)
             self.length = min(needed, _PATIENCE * pace.units * pace.interval)
         if self.seen < self.length:
             return
