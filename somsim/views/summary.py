@@ -57,26 +57,28 @@ def _ranking(pairings: list[Pairing]) -> tuple[list[Column], list[Column]]:
         _column("", [str(pairing.rank or "-") for pairing in pairings]),
         _column("model", [run.model_name for run in runs]),
     ]
+    columns = []
     for option in runs[0].swept:
         values = [run.swept[option] for run in runs]
         if any(value is not None for value in values):
-            keys.append(_column(option, ["" if v is None else as_text(v) for v in values]))
+            columns.append(_column(option, ["" if v is None else as_text(v) for v in values]))
     if any(pairing.failed for pairing in pairings):
-        keys.append(_column("failed", [str(pairing.failed or "") for pairing in pairings]))
+        columns.append(_column("failed", [str(pairing.failed or "") for pairing in pairings]))
     metrics = [name for name in pairings[0].cells if name not in ("units", "signals", "seconds")]
-    return keys, [_values(pairings, name) for name in (*metrics, "seconds")]
+    return keys, columns + [_values(pairings, name) for name in (*metrics, "seconds")]
 
 
 def _column(heading: str, texts: list[str]) -> Column:
-    return [literal(text) for text in (heading, *texts)]
+    return [_heading(heading), *map(literal, texts)]
 
 
 def _values(pairings: list[Pairing], name: str) -> Column:
-    """The heading is broken into words, so that it is no wider than the values."""
-    return [
-        literal(re.sub(r"(?<=[_,])|(?=\()", "\n", name)),
-        *(_cell(pairing, name) for pairing in pairings),
-    ]
+    return [_heading(name), *(_cell(pairing, name) for pairing in pairings)]
+
+
+def _heading(name: str) -> Text:
+    """Break a name into its words, so that it is no wider than the values below it."""
+    return literal(re.sub(r"(?<=[_,.])(?=[a-z])|(?=\()", "\n", name))
 
 
 def _cell(pairing: Pairing, name: str) -> Text:
