@@ -1,6 +1,9 @@
 import json
+import os
+import signal
 import statistics
 import threading
+import time
 from pathlib import Path
 
 import numpy as np
@@ -148,6 +151,49 @@ def test_networks_that_are_not_held_in_memory_come_from_their_files(monkeypatch)
     assert all(isinstance(outcome.kept, Path) for outcome in saved.outcomes)
     for one, other in zip(held.networks, saved.networks, strict=True):
         assert np.array_equal(one.weights, other.weights)
+
+
+@pytest.mark.parametrize(("jobs", "repeats", "each"), [(None, 6, 1), (2, 6, 3), (None, 1, 6)])
+def test_runs_side_by_side_share_the_threads(jobs, repeats, each):
+    class Counting(Listener):
+        def progressed(self, run, training):
+            seen.add((training.source.rows.threads, training.source.test().threads))
+
+    seen = set()
+    given = scenario(distributions={"d": WINE | {"holdout": 0.2}}, repeats=repeats)
+    somsim.run(given, jobs=jobs, threads=6, listeners=[Counting()])
+    assert seen == {(each, each)}
+
+
+@pytest.mark.parametrize(
+    ("cores_in_use", "waiting", "worth"), [(1.1, 100, True), (1.9, 100, False), (1.1, 5, False)]
+)
+def test_a_helper_starts_for_much_work_that_leaves_cores_idle(
+    monkeypatch, cores_in_use, waiting, worth
+):
+    monkeypatch.setattr(jobs, "thread_count", lambda: 2)
+    working = jobs.Jobs(None, 2, threading.Event(), helpers=True)
+    working._waiting.extend(range(waiting))
+    working._latest.extend(jobs._Timing(0.2, cores_in_use * t, t) for t in range(3))
+    assert working._worth_a_helper(1) == worth
+
+
+def test_a_stop_does_not_wait_for_a_helpers_run(monkeypatch):
+    class Stopping(Listener):
+        def finished(self, outcome):
+            while not Path("stuck").exists():
+                time.sleep(0.01)
+            signal.raise_signal(signal.SIGINT)
+
+    stuck = f"if os.getpid() != {os.getpid()}: open('stuck', 'w'); __import__('time').sleep(600)"
+    Path("p.py").write_text(
+        PLUGIN.replace("self.passes += 1", f"self.passes += 1\n        {stuck}")
+    )
+    monkeypatch.setattr(jobs.Jobs, "_worth_a_helper", lambda *_: True)
+    with pytest.raises(KeyboardInterrupt):
+        given = scenario("shifted", repeats=4)
+        somsim.run(given, "o", jobs=2, plugins=["p.py"], listeners=[Stopping()])
+    assert len(table("o/results.csv")) == 1
 
 
 def test_a_helper_process_gives_the_same_files_and_failures(monkeypatch):

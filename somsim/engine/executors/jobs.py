@@ -1,10 +1,12 @@
 """Several runs at once: on threads, or where Python's lock would undo that, in processes."""
 
+import os
 import statistics
 import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from typing import NamedTuple
 
 from somsim.engine.executors.helper import Helper
 from somsim.engine.loop import Stopped
@@ -23,6 +25,16 @@ Work = Callable[[Run, Helper | None], bool]
 """Carries out a run, with the helper if there is one, and tells whether it trained here."""
 
 
+class _Timing(NamedTuple):
+    """Taken as a run ends in this process."""
+
+    cost: float
+    """The processor time of its thread."""
+    busy: float
+    """That of the process so far, without the system's, which fighting for the lock runs up."""
+    time: float
+
+
 class Jobs:
     """Works through runs on this thread and `count - 1` others."""
 
@@ -33,8 +45,7 @@ class Jobs:
         self._most_helpers = min(self._cores - 1, MOST_HELPERS) if helpers else 0
         self._helpers: dict[int, Helper] = {}
         self._waiting: deque[Run] = deque()
-        self._costs: deque[tuple[float, float]] = deque(maxlen=9)
-        """Of the latest runs here: their processor time, and the cores in use meanwhile."""
+        self._latest: deque[_Timing] = deque(maxlen=9)
         self._resting_until = 0.0
         self._over = threading.Event()
         self._raised: list[BaseException] = []
@@ -89,18 +100,19 @@ class Jobs:
             run = self._waiting.popleft()
         except IndexError:
             return
-        clocks = time.thread_time, time.process_time, time.perf_counter
-        began = [clock() for clock in clocks]
+        began = time.thread_time()
         if self._work(run, helper):
-            cost, busy, elapsed = (c() - start for c, start in zip(clocks, began, strict=True))
-            self._costs.append((cost, busy / elapsed))
+            cost = time.thread_time() - began
+            self._latest.append(_Timing(cost, os.times().user, time.perf_counter()))
             if cost < SHORT_SECONDS:
                 self._resting_until = time.monotonic() + 2 * SHORT_SECONDS
 
     def _worth_a_helper(self, number: int) -> bool:
         """Tell whether the threads leave cores idle, and enough work remains to start a process."""
-        if number > self._most_helpers or len(self._costs) < 3:
+        latest = self._latest.copy()
+        if number > self._most_helpers or len(latest) < 3:
             return False
-        cost, cores = map(statistics.median, zip(*self._costs.copy(), strict=True))
-        share = cost * len(self._waiting) / (number + 1)
-        return cores < BUSY_SHARE * self._cores and share > WORK_FOR_A_HELPER_SECONDS
+        first, last = latest[0], latest[-1]
+        idle = last.busy - first.busy < BUSY_SHARE * self._cores * (last.time - first.time)
+        share = statistics.median(t.cost for t in latest) * len(self._waiting) / (number + 1)
+        return idle and share > WORK_FOR_A_HELPER_SECONDS
