@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar
 
 import numpy as np
 
@@ -20,6 +20,8 @@ from somsim.signals.table import Table
 
 if TYPE_CHECKING:
     from somsim.network.network import Network
+
+Value = TypeVar("Value")
 
 
 class Metric(Plugin):
@@ -50,6 +52,15 @@ class Tallied(Metric):
         return self.finish(trial.tally(self), trial)
 
 
+class _lazy(cached_property[Value]):
+    """Python 3.11's has one lock for all instances, so runs would take turns to be scored."""
+
+    def __get__(self, instance: Any, owner: Any = None) -> Any:
+        if instance is None:
+            return self
+        return vars(instance).setdefault(self.attrname, self.func(instance))
+
+
 class Trial:
     """A network and the rows that it is scored on, in the training space.
 
@@ -78,13 +89,13 @@ class Trial:
         """Return a new generator that depends on the network's seed and `role` alone."""
         return generator(self.net.seed or 0, "metric", role)
 
-    @cached_property
+    @_lazy
     def _match(self) -> Match:
         if self._found is not None:
             return self._found[slice(None) if self._which is None else self._which]
         return match(self.rows, self.weights, self._second)
 
-    @cached_property
+    @_lazy
     def valued(self) -> Array | slice:
         """Picks the rows that have values."""
         valued = self._match.winners >= 0
@@ -92,12 +103,12 @@ class Trial:
             raise Undefined("no row has a value")
         return slice(None) if valued.all() else np.flatnonzero(valued)
 
-    @cached_property
+    @_lazy
     def signals(self) -> Array:
         """The rows themselves, with NaN for a gap."""
         return self.rows.all().signals[self.valued]
 
-    @cached_property
+    @_lazy
     def _beside(self) -> list[Array | None]:
         return [None if column is None else column[self.valued] for column in self.rows.beside()]
 
@@ -109,7 +120,7 @@ class Trial:
     def targets(self) -> Array | None:
         return self._beside[1]
 
-    @cached_property
+    @_lazy
     def classes(self) -> tuple[Array, Array]:
         """The distinct labels, and each row's place among them; -1 for a row without one."""
         names, classes, *_ = Truth.of(self.rows, self.table, self._which)
@@ -119,7 +130,7 @@ class Trial:
             raise Undefined("labels are at hand only for the final score")
         return names, classes[self.valued]
 
-    @cached_property
+    @_lazy
     def answers(self) -> Answers:
         """What the network says about all rows, those without values too."""
         return Answers(self.net, self.rows, self._match)
