@@ -8,7 +8,7 @@ import numpy as np
 from somsim import api
 from somsim.arrays import Array
 from somsim.kernels.threads import thread_count
-from somsim.network.answers import squared_distances
+from somsim.network.distances import squared_distances
 
 try:
     from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin

@@ -23,7 +23,9 @@ Plugins = Annotated[
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on standard output.")]
 Force = Annotated[bool, Option("--force", help="Replace the output file if it exists.")]
-NetworkFile = Annotated[Path, Argument(help="A network file, or a SOM_PAK map.")]
+NetworkFile = Annotated[
+    Path, Argument(help="A network file, the folder that `fit` left, or a SOM_PAK map.")
+]
 Data = Annotated[Path, Argument(help="CSV, text, Excel, Parquet, .npy, .dat, .lrn, or a folder.")]
 Label = Annotated[str | None, Option(metavar="COLUMN", help="The column of each row's class.")]
 Target = Annotated[str | None, Option(metavar="COLUMN", help="A numeric column to predict.")]

@@ -35,7 +35,7 @@ def assignment(
     def answer(part: tuple[Table, Array]) -> pl.DataFrame:
         table, numbers = part
         held = None if held_out is None else held_out[numbers]
-        known = found and found[numbers[0] : numbers[-1] + 1]
+        known = None if found is None else found[numbers[0] : numbers[-1] + 1]
         answers = Answers(net, net.rows(table, threads=1), known)
         return _frame(net, answers, table, numbers + 1, units, held, fill)
 

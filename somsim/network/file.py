@@ -1,6 +1,7 @@
 """The network file: a .npz archive of plain arrays, one of which holds a JSON header."""
 
 import json
+import os
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -39,7 +40,9 @@ def save_network(net: Network, path: Path) -> None:
 
 
 def load_network(path: Path) -> Network:
-    """Open a network file, or a SOM_PAK map."""
+    """Open a network file, a SOM_PAK map, or the one network in a folder of results."""
+    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+        path = _only_network(path)
     try:
         with path.open("rb") as file:
             if file.read(2) != b"PK" and path.suffix != ".npz":
@@ -56,6 +59,18 @@ def load_network(path: Path) -> Network:
             f"{path} is cut short, damaged or not a somsim network ({error}). "
             "Copy or train it again."
         ) from None
+
+
+def _only_network(folder: Path) -> Path:
+    found = sorted([*folder.glob("network.npz"), *folder.glob("runs/*/network.npz")])
+    if not found:
+        raise SomsimError(f"{folder} is a folder that holds no network. Give a network file.")
+    if len(found) > 1:
+        raise SomsimError(
+            f"{folder} holds {len(found):,} networks. Give one, such as {found[0]}; the column "
+            "`network` of its results.csv names that of each run."
+        )
+    return found[0]
 
 
 def _network(archive: Mapping[str, Array], path: Path) -> Network:

@@ -105,6 +105,12 @@ def test_a_message_shows_how_to_give_the_option_that_it_asks_for(cli):
     assert "Trained on: a, c\n" in out
 
 
+def test_a_folder_stands_for_its_network_unless_it_holds_several(cli, fitted):
+    assert cli("apply", "out", "customers.csv").out == (fitted / "assignment.csv").read_text()
+    cli("fit", "customers.csv", "--out", "two", "--set", "repeats=2", *QUICK)
+    assert "2 networks" in cli("apply", "two", "customers.csv").err
+
+
 def test_what_marked_a_gap_in_training_still_does_next_month(cli):
     Path("t.csv").write_text("a,b\n1.5,20\n2.5,-999\n9,70\n7,65\n")
     [row] = json.loads(cli("fit", "t.csv", "--set", "data.missing=-999", "--json", *QUICK).out)

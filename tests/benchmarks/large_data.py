@@ -1,6 +1,6 @@
 """Time and peak memory of `somsim fit` and `somsim apply` on large files.
 
-    python tests/benchmarks/large_data.py make FILE ROWS COLUMNS     .csv, .parquet or .npy
+    python tests/benchmarks/large_data.py make FILE ROWS COLUMNS    .csv, .parquet, .npy or a folder
     python tests/benchmarks/large_data.py run FILE [--cap MB] [OPTIONS OF FIT]
 
 `run` also times polars' own read of a CSV file. With `--cap`, the system refuses each command
@@ -34,11 +34,15 @@ def make(path, rows, columns):
             noise = rng.standard_normal((count, columns), np.float32)
             yield centres[rng.integers(20, size=count)] + 0.05 * noise
 
+    if not path.suffix:
+        path.mkdir()
+        for number, part in enumerate(parts()):
+            pl.DataFrame(part).write_parquet(path / f"{number:06}.parquet")
+        return
     if path.suffix == ".parquet":
         with tempfile.TemporaryDirectory() as folder:
-            for number, part in enumerate(parts()):
-                pl.DataFrame(part).write_parquet(f"{folder}/{number:06}.parquet")
-            pl.scan_parquet(folder).sink_parquet(path)
+            make(Path(folder, "parts"), rows, columns)
+            pl.scan_parquet(Path(folder, "parts")).sink_parquet(path)
         return
     with path.open("wb") as file:
         if path.suffix == ".npy":
@@ -68,7 +72,8 @@ def measure(name, arguments, cap):
 
 
 def run(path, cap, options):
-    print(f"{path.name}: {path.stat().st_size / 1e6:.0f} MB")
+    size = sum(file.stat().st_size for file in (path.iterdir() if path.is_dir() else [path]))
+    print(f"{path.name}: {size / 1e6:.0f} MB")
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder) / "out"
         measure("fit", [path, "--out", out, "--seed", "1", *options], cap)

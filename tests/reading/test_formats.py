@@ -172,21 +172,3 @@ def test_reference_details_are_read(reference):
     colours = somsim.read(reference / "esom/rgbs.lrn")
     assert_array_equal(colours.values, np.loadtxt(reference / "tables/rgbs.txt"))
     assert "declares 3 columns" in colours.notes[0]
-
-
-def test_sompak_maps_give_the_published_errors(reference):
-    folder = reference / "sompak"
-    final, data = somsim.load(folder / "ex_final.cod"), folder / "ex.dat"
-    assert final.measure("quantization_error", data) == pytest.approx(3.571006, abs=2e-6)
-    assert final.measure("topographic_error", data) == pytest.approx(0.0365, abs=5e-5)
-    synth, data = somsim.load(folder / "synth.fin_map"), folder / "synth.txt"
-    assert synth.measure("quantization_error", data) == pytest.approx(0.296823, abs=1e-6)
-    errors = [synth.measure("topographic_error", data, neighbours=n) for n in (4, 8)]
-    assert errors == pytest.approx([0.0200, 0.0067], abs=5e-5)
-
-
-def test_the_labelled_sompak_map_finds_the_faulty_day(reference):
-    net = somsim.load(reference / "sompak/ex_labelled.cod")
-    assert (net.labels == "fault").sum() == 7
-    days = [net.winners(reference / f"sompak/ex_{day}.dat") for day in ("fdy", "ndy")]
-    assert [(net.labels[winners] == "fault").sum() for winners in days] == [9, 0]

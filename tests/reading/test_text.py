@@ -3,6 +3,7 @@ import gzip
 import io
 
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -117,7 +118,7 @@ def test_a_respelt_file_gives_the_clean_values(read, spelling):
         ("totals", "Total"),
         ("remark", "Source"),
         ("comments", "comments in line 4"),
-        ("blank rows", "3 blank rows"),
+        ("blank rows", "empty rows in line 5"),
         ("decimal comma", "decimal comma"),
         ("windows encoding", "cp1252"),
         ("pandas index", "row counter"),
@@ -240,6 +241,15 @@ def test_a_last_row_of_sums_is_skipped_under_any_name_and_no_other_is(read, name
     assert len(table.values) == 12
     assert sum("line 14 below the table" in note for note in table.notes) == 1
     assert len(read(spelt(71.5)).values) == 13
+
+
+def test_an_empty_row_keeps_its_place_among_new_rows_that_have_no_ids(tmp_path):
+    net = somsim.fit(pl.DataFrame({"a": [0.0, 9], "b": [0.0, 9]}), "lbg", units=2)
+    low, high = net.winners([[0, 0], [9, 9]])
+    (tmp_path / "plain.csv").write_text("a,b\n1,1\n,\n\n8,8\n,\n")
+    (tmp_path / "named.csv").write_text("id,a,b\nu,1,1\n,,\nv,8,8\n")
+    assert net.winners(tmp_path / "plain.csv").tolist() == [low, -1, high]
+    assert net.winners(tmp_path / "named.csv").tolist() == [low, high]
 
 
 def test_values_keep_double_precision(read):

@@ -4,9 +4,12 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from somsim.arrays import Array
+
+_NONE = np.empty(0, np.int64)
 
 
 class Batch(NamedTuple):
@@ -17,6 +20,8 @@ class Batch(NamedTuple):
     """The number under which the user finds each row."""
     origin: str
     """What stands before that number in a message, such as "wine.csv, line"."""
+    empty: Array = _NONE
+    """The numbers of the rows of empty cells that were left out above its last row."""
 
     def place(self, row: int) -> str:
         return f"{self.origin} {self.lines[row]}"
@@ -24,7 +29,14 @@ class Batch(NamedTuple):
     def keep(self, which: Array) -> "Batch":
         if which.all():
             return self
-        return Batch(self.frame.filter(pl.Series(which)), self.lines[which], self.origin)
+        lines = self.lines[which]
+        empty = self.empty[self.empty < lines.max(initial=0)]
+        return Batch(self.frame.filter(pl.Series(which)), lines, self.origin, empty)
+
+    def with_empty_rows(self) -> "Batch":
+        lines = np.append(self.lines, self.empty)
+        frame, order = pl.concat([self.frame, self.frame.clear(len(self.empty))]), lines.argsort()
+        return Batch(frame[order], lines[order], self.origin)
 
 
 @dataclass

@@ -13,7 +13,7 @@ from somsim.errors import SomsimError
 from somsim.kernels.threads import one_ahead
 from somsim.signals.reading.cells import Batch, Cells
 from somsim.signals.reading.margins import Sums
-from somsim.signals.reading.names import Wanted
+from somsim.signals.reading.names import Wanted, listing
 from somsim.signals.reading.numbers import NUMBER, WORD, kinds, to_numbers
 from somsim.signals.reading.options import TableOptions
 from somsim.signals.reading.plan import Plan
@@ -28,6 +28,7 @@ class Conversion:
 
     def __init__(self, cells: Cells, options: TableOptions, wanted: Wanted | None = None) -> None:
         self._cells, self._wanted, self._missing = cells, wanted, options.missing or []
+        self._empty: list[int] = []
         self._plan = plan = Plan(cells, options, wanted)
         numeric = [*plan.trained, *filter(None, map(plan.roles.get, _NUMERIC_ROLES))]
         self._decimals = plan.survey.decimals(numeric)
@@ -40,11 +41,8 @@ class Conversion:
 
     def __iter__(self) -> Iterator[Table]:
         """Read all rows, a batch at a time."""
-        texts = {self._plan.roles.get("label"), self._plan.roles.get("id")}
-        plain = [n for n, mark in self._decimals.items() if mark in ("", ".") and n not in texts]
-        batches = (b for b in one_ahead(self._cells.batches(plain)) if len(b.lines))
         sums, leads = Sums(), Counter[str]()
-        for batch, following in pairwise(chain(batches, [None])):
+        for batch, following in pairwise(chain(self._batches(), [None])):
             assert batch is not None
             table = self.table(batch)
             leads.update({name: _lead_of_numbers(batch.frame[name]) for name in self._plan.texts})
@@ -52,10 +50,24 @@ class Conversion:
                 sums.add(table.values)
             elif self._cells.may_end_in_sums and sums.end(table.values):
                 self._plan.notes.append(f"skipped line {batch.lines[-1]} below the table: the sums")
-                table = self.table(batch.keep(batch.lines < batch.lines[-1]))
+                last = np.setdiff1d(batch.lines[:-1], self._empty).max(initial=0)
+                table = self.table(batch.keep(batch.lines <= last))
             yield table
         for name in +leads:
             self._refuse_words(name)
+
+    def _batches(self) -> Iterator[Batch]:
+        plan = self._plan
+        texts = {plan.roles.get("label"), plan.roles.get("id")}
+        plain = [n for n, mark in self._decimals.items() if mark in ("", ".") and n not in texts]
+        # Where only its place ties an answer to a new row, an empty row keeps its place.
+        by_place = self._wanted and not (plan.carried or plan.roles.keys() & {"id", "row_weights"})
+        for batch in one_ahead(self._cells.batches(plain)):
+            self._empty += batch.empty.tolist()
+            if len(batch.lines):
+                yield batch.with_empty_rows() if by_place and len(batch.empty) else batch
+        if self._empty and not by_place:
+            plan.notes.append(f"skipped the empty rows in line {listing(self._empty)}")
 
     def _refuse_words(self, name: str) -> None:
         """Name the first word of a column that began with words, but is mostly numbers."""
@@ -91,8 +103,8 @@ class Conversion:
 
     def _numbers(self, batch: Batch, names: list[str]) -> Array:
         frame = batch.frame if names == self._cells.names else batch.frame[names]
-        if set(frame.dtypes) in ({pl.Float64}, {pl.Float32}):
-            values = frame.to_numpy(order="c")
+        if all(kind.is_float() or kind.is_integer() for kind in set(frame.dtypes)):
+            values = matrix(frame.to_numpy(order="c"))
         else:
             # Neighbours that are read alike share one call, which a very wide table needs.
             runs = groupby(frame, lambda column: (column.dtype, self._decimals[column.name]))

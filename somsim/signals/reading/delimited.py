@@ -167,10 +167,10 @@ class Delimited:
         return batch, used, "".join(lines[used:]).encode()
 
     def _mended(self, row: list[str], line: int) -> list[str]:
-        """Return a row of the right width, or nothing for a comment or a remark."""
+        """Return a row of the right width, or nothing for an empty line, a comment or a remark."""
         width = len(self.names)
         if not "".join(row).strip():
-            return [""] * width
+            return [""] * width if len(row) > 1 or width == 1 else []
         if row[0].startswith(self.comment) and not (len(row) == width and _is_named_row(row)):
             self._comments.append(line)
             return []

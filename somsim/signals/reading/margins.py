@@ -18,18 +18,17 @@ _FEWEST_SUMMED = 10
 
 def without_margins(batches: Iterable[Batch], notes: list[str]) -> Iterator[Batch]:
     """Leave out blank rows, and the totals and remarks below the table."""
-    held, blanks = None, 0
+    held, empty = None, np.empty(0, np.int64)
     for batch in batches:
-        kept = batch.keep(~_blank(batch.frame))
+        blank = _blank(batch.frame)
+        kept, empty = batch.keep(~blank), np.append(empty, batch.lines[blank])
         if len(kept.lines):
             if held is not None:
                 yield held
-            held, blanks = kept, blanks + len(batch.lines) - len(kept.lines)
-            blanks_after = int((batch.lines > kept.lines[-1]).sum())
+            above = empty < kept.lines[-1]
+            held, empty = kept._replace(empty=empty[above]), empty[~above]
     if held is not None:
         yield _without_footer(held, notes)
-        if inner := blanks - blanks_after:
-            notes.append(f"skipped {inner:,} blank row{'s' * (inner > 1)}")
 
 
 def _blank(frame: pl.DataFrame) -> Array:

@@ -25,6 +25,7 @@ _CODE = re.compile(
     r"(.*[\W_])?(zip|postal|post|bar|area|product|item)[\W_]?code|"
     r"(zip|plz|(tele)?phone|telefon|ean|isbn|sku)([\W_]?(no\.?|number))?"
 )
+_FRACTION = re.compile(r"(\.|,(?!\d{3}\b))\d*[1-9]")
 _FEWEST_ROWS = 10
 """In fewer rows, measurements may look like a counter or like dates by chance."""
 
@@ -37,6 +38,7 @@ class Survey:
         self.samples: dict[str, pl.Series] = {}
         """The columns that have a value anywhere, each with the first rows that hold one."""
         self._kinds: dict[str, np.ndarray] = {}
+        self._whole: dict[str, np.ndarray | None] = {}
         waiting, rows = cells.names, 0
         for batch in cells.batches(()):
             rows += len(batch.lines)
@@ -57,8 +59,7 @@ class Survey:
             if (found != GAP).any():
                 self.samples[column.name], self._kinds[column.name] = column, found
         for column in columns:
-            is_nan = column.dtype.is_float() and column.is_nan().all()
-            if column.dtype != pl.String and column.count() and not is_nan:
+            if column.dtype != pl.String and _has_values(column):
                 self.samples[column.name] = column
 
     def is_numeric(self, name: str) -> bool:
@@ -69,14 +70,9 @@ class Survey:
         return bool((found == NUMBER).sum() >= (found == WORD).sum())
 
     def _integers(self, name: str) -> np.ndarray | None:
-        column = self.samples[name]
-        if "." in str(column[0]).rstrip("0").rstrip("."):
-            return None
-        if column.dtype == pl.String:
-            column = column.str.replace_all(r"\s|,([0-9]{3})", "${1}")
-        values = column.cast(pl.Float64, strict=False).drop_nulls().to_numpy()
-        values = values[np.isfinite(values)]
-        return values if len(values) and (values == np.floor(values)).all() else None
+        if name not in self._whole:
+            self._whole[name] = _whole_numbers(self.samples[name])
+        return self._whole[name]
 
     def is_id(self, name: str) -> bool:
         """Tell whether a column names or counts the rows."""
@@ -127,6 +123,23 @@ class Survey:
             return dict.fromkeys(names, "")
         chosen = {name: marks.get(name) or anywhere for name in names}
         return {name: min(found) if len(found) == 1 else None for name, found in chosen.items()}
+
+
+def _has_values(column: pl.Series) -> bool:
+    if column.dtype.is_float():
+        return not np.isnan(column.to_numpy()).all()
+    return column.null_count() < len(column)
+
+
+def _whole_numbers(column: pl.Series) -> np.ndarray | None:
+    """Return the numbers of a column, if all are whole."""
+    if _FRACTION.search(str(column[0])):
+        return None
+    if column.dtype == pl.String:
+        column = column.str.replace_all(r"\s|,([0-9]{3})", "${1}")
+    values = column.cast(pl.Float64, strict=False).to_numpy()
+    values = values[np.isfinite(values)]
+    return values if len(values) and (values == np.floor(values)).all() else None
 
 
 def _are_dates(values: np.ndarray) -> bool:
