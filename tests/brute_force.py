@@ -5,6 +5,7 @@ import numpy as np
 from somsim.arrays import matrix
 from somsim.kernels.cells import cells_for, look_up
 from somsim.kernels.frame import frame
+from somsim.kernels.pivots import pivot_and_sweep, pivots
 from somsim.kernels.projection import projection
 from somsim.kernels.pruning import prune_and_sweep
 from somsim.kernels.sweep import room_for, sweep
@@ -63,8 +64,14 @@ def swept(signals, weights, units, errors):
 
 def pruned(signals, weights, units, errors):
     made = frame(weights)
-    prune_and_sweep(signals, made, projection(made), units, errors)
-    return np.arange(len(signals))
+    left = prune_and_sweep(signals, made, projection(made), units, errors)[2]
+    return np.delete(np.arange(len(signals)), left)
+
+
+def pivoted(signals, weights, units, errors):
+    made, rows = frame(weights), np.arange(len(signals))
+    pivot_and_sweep(signals, rows, made, pivots(made), units, errors)
+    return rows
 
 
 def looked_up(signals, weights, units, errors):

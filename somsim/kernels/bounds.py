@@ -107,13 +107,12 @@ def filter_box(
                 )
             limit = entry(scores, pivot)
             limit += abs(limit) * _SCORE_SLACK + rest * rest * _FAR_SLACK + UNDERFLOW
-            limit += entry(box, width + axes + 1)
             near |= not_above(load_batch(scores, first) - gain * half, splat_batch(limit))
         near &= (1 << min(BATCH, count - first)) - 1
         while near:
             kept[np.uintp(listed)] = index(units, first + lowest_bit(near))
             listed, near = listed + 1, near & (near - 1)
-    _fill_group(kept, listed)
+    fill_group(kept, listed)
     return listed
 
 
@@ -138,17 +137,17 @@ def screen(
     rest, listed = load_batch(batch, axes * BATCH), 0
     limit = multiply_add(absolute(least), splat_batch(_SCORE_SLACK), least + splat_batch(UNDERFLOW))
     limit = multiply_add(rest * rest, splat_batch(_FAR_SLACK), limit)
-    limit, rest = limit + load_batch(batch, (axes + 1) * BATCH), rest * splat_batch(-2.0)
+    rest = rest * splat_batch(-2.0)
     for at in range(count):
         rests = splat_entry(terms, units[at] * terms.shape[1] + axes)
         lower = multiply_add(rest, rests, load_batch(scores, at * BATCH))
         kept[np.uintp(listed)] = units[at]
         listed += not_above(lower, limit) & lanes != 0
-    _fill_group(kept, listed)
+    fill_group(kept, listed)
     return listed
 
 
 @inlined
-def _fill_group(units: Array, count: int) -> None:
+def fill_group(units: Array, count: int) -> None:
     for extra in range(GROUP):
         units[np.uintp(count + extra)] = units[0]

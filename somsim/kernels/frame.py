@@ -40,6 +40,11 @@ def frame(weights: Array) -> Frame:
     return Frame(weights, centres[1], scale, terms, norms, radius, everyone)
 
 
+def spread_over(units: int, count: int) -> Array:
+    """Pick some units. Steps of the golden ratio spread them over a map of any width."""
+    return (np.arange(min(units, count)) * 0.6180339887 % 1 * units).astype(int)
+
+
 @partial(subroutine, fastmath={"reassoc", "nsz"})
 def _apart(weights: Array, unit: int, centre: Array) -> float:
     apart = 0.0

@@ -2,8 +2,7 @@
 
 A point's coordinate after the axes is an upper bound on the length of what they leave out. It is
 widened to cover float32 rounding as well, so that x.w always lies within r(x) r(w) of the product
-of the other coordinates. A gap counts as the frame's centre. That makes a score too high by the
-w^2 of its column, and a signal's next coordinate is the most that this can come to.
+of the other coordinates. A signal with gaps has no point: its coordinates are NaN.
 """
 
 from functools import partial
@@ -12,19 +11,16 @@ from typing import NamedTuple
 import numpy as np
 
 from somsim.arrays import Array, aligned, matrix
-from somsim.kernels.batches import GROUP, fill_batch, open_gaps, score, squared_norms
-from somsim.kernels.frame import ROUNDING, UNDERFLOW, Frame
+from somsim.kernels.batches import GROUP, fill_batch, score, squared_norms
+from somsim.kernels.frame import ROUNDING, UNDERFLOW, Frame, spread_over
 from somsim.kernels.jit import kernel, subroutine
 from somsim.kernels.sweep import Room, room_for
 from somsim.kernels.vectors import maximum, multiply_add, square_root, store
 from somsim.kernels.wide import (
     BATCH,
     OCTET,
-    load_batch,
-    not_above,
     scatter,
     splat_batch,
-    splat_entry,
     whole_octets,
 )
 
@@ -38,8 +34,6 @@ class Projection(NamedTuple):
     numbers: Array
     """The list of all axes, filled up to whole groups."""
     zeros: Array
-    peaks: Array
-    """(dim,): each column's largest w^2, and a little more for rounding."""
     terms: Array
     """(units, width): -2 times each unit's coordinates, then +2 r, |w|^2 and zeros."""
 
@@ -49,15 +43,13 @@ def projection(frame: Frame) -> Projection:
     width = min(whole_octets(dim), _MOST_AXES + 2)
     count = min(dim, width - 2)
     axes = np.zeros((count, dim))
-    # Steps of the golden ratio spread the sample over a map of any width.
-    chosen = (np.arange(min(units, _SAMPLE)) * 0.6180339887 % 1 * units).astype(int)
+    chosen = spread_over(units, _SAMPLE)
     _leading_axes(frame.terms[chosen, :dim], np.empty((2, dim), np.float32), axes)
     terms = aligned((units + BATCH, width), make=np.empty)
     made = Projection(
         axes.astype(np.float32),
         np.arange(count + GROUP) % count,
         np.zeros(count, np.float32),
-        _peaks(frame.terms),
         terms,
     )
     project(matrix(frame.weights), np.arange(units), frame, made, room_for(units, dim), terms)
@@ -65,20 +57,6 @@ def projection(frame: Frame) -> Projection:
     terms *= np.where(np.arange(width) == count, np.float32(2), np.float32(-2))
     terms[:, count + 1] = frame.norms[0]
     return made._replace(terms=terms)
-
-
-def _peaks(terms: Array) -> Array:
-    peaks = np.zeros(terms.shape[1] // 2, np.float32)
-    _raise_to(peaks, terms)
-    return peaks * np.float32(1.01 + 4 * len(peaks) * ROUNDING)
-
-
-@kernel(allocates=False)
-def _raise_to(peaks: Array, terms: Array) -> None:
-    for unit in range(len(terms)):
-        squares = terms[unit, len(peaks) :]
-        for j in range(len(peaks)):
-            peaks[j] = max(peaks[j], squares[j])
 
 
 @partial(subroutine, fastmath={"reassoc", "contract"})
@@ -137,18 +115,11 @@ def project(
     zero, rounding = splat_batch(0.0), splat_batch(8 * np.sqrt(count) * (dim + 8) * ROUNDING)
     for start in range(0, len(rows), BATCH):
         fill_batch(signals, rows, start, len(rows) - 1, frame.centre, frame.scale, batch)
-        norms, excess = squared_norms(batch, dim), zero
-        if not_above(norms, splat_batch(-1.0)):
-            open_gaps(batch, dim)
-            norms = squared_norms(batch, dim)
-            for j in range(dim):
-                missing = splat_batch(1.0) - load_batch(batch, (dim + j) * BATCH)
-                excess = multiply_add(missing, splat_entry(onto.peaks, j), excess)
+        norms = squared_norms(batch, dim)
         score(batch, dim, onto.axes, onto.zeros, onto.numbers, count, scores)
         rest = maximum(zero, norms - squared_norms(scores, count)) + splat_batch(UNDERFLOW)
         store(scores, count * BATCH, square_root(multiply_add(norms, rounding, rest)))
-        store(scores, (count + 1) * BATCH, excess)
-        for j in range(count + 2, width):
+        for j in range(count + 1, width):
             store(scores, j * BATCH, zero)
         for j in range(0, width, OCTET):
             for lane in range(0, BATCH, OCTET):

@@ -12,7 +12,7 @@ import numpy as np
 from somsim.arrays import Array
 from somsim.kernels.batches import GROUP
 from somsim.kernels.bounds import enclose, filter_box, screen, to_batches
-from somsim.kernels.frame import UNDERFLOW, Frame
+from somsim.kernels.frame import Frame
 from somsim.kernels.jit import inlined, kernel, subroutine
 from somsim.kernels.projection import Projection, project
 from somsim.kernels.sweep import Room, room_for, sweep
@@ -27,8 +27,11 @@ _SHRUNK = 0.2
 
 def prune_and_sweep(
     signals: Array, frame: Frame, onto: Projection, units: Array, errors: Array
-) -> tuple[int, float]:
-    """Fill the places of all signals. Return what `sweep` does, and the share of work left."""
+) -> tuple[int, int, Array]:
+    """Fill the places of the signals that have points.
+
+    Return what `sweep` does, the pairs of a signal and a unit that it met, and the other rows.
+    """
     size, width = onto.terms.shape
     room, rows = room_for(*frame.weights.shape), np.arange(len(signals))
     points = borrowed("points", (len(rows) + BATCH) * width, np.float32).reshape(-1, width)
@@ -45,8 +48,8 @@ def prune_and_sweep(
         np.empty(2 * width, np.float32),
         np.empty((_DEEPEST + 3, 6), np.int64),
     )
-    infinite, pairs = _descend(signals, frame, onto, work, room, units, errors)
-    return infinite, pairs / (len(signals) * size)
+    infinite, pairs, served = _descend(signals, frame, onto, work, room, units, errors)
+    return infinite, pairs, rows[served:]
 
 
 class _Work(NamedTuple):
@@ -109,21 +112,17 @@ def _descend(
     room: Room,
     units: Array,
     errors: Array,
-) -> tuple[int, int]:
+) -> tuple[int, int, int]:
     points, rows, spare, lists, batches, box, stack = work
     terms, axes, second = onto.terms, len(onto.axes), len(units) > 1
     size, width = terms.shape
     # Smaller boxes leave fewer units, which matters more the more columns there are.
     screened, smallest = signals.shape[1] > 3 * width, 192 if width == OCTET else 96
-    # A row too far out for float32 has no point.
+    # A row with gaps, or too far out for float32, has no point.
     plain = _split(points, rows, axes, 2.0**48, spare)
-    infinite = sweep(signals, rows[plain:], frame, lists, size, room, units, errors)
-    pairs, gathered, height = (len(rows) - plain) * size, -1, 2
-    # Rows with gaps have looser bounds, so they get boxes of their own.
-    whole = _split(points, rows[:plain], axes + 1, UNDERFLOW, spare)
+    infinite, pairs, gathered, height = 0, 0, -1, 1
     # A box: its rows, its list's start and length, its rows when last filtered, and its depth.
-    _put(stack, 0, (0, whole, 0, size, whole, 0))
-    _put(stack, 1, (whole, plain, 0, size, plain - whole, 0))
+    _put(stack, 0, (0, plain, 0, size, plain, 0))
     while height:
         height -= 1
         start, stop, first = stack[height, 0], stack[height, 1], stack[height, 2]
@@ -175,4 +174,4 @@ def _descend(
                 )
             infinite += sweep(signals, some, frame, kept, left, room, units, errors)
             pairs += left * (len(some) + BATCH - 1 & -BATCH)
-    return infinite, pairs
+    return infinite, pairs, plain

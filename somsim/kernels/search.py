@@ -15,6 +15,7 @@ from somsim.errors import SomsimError
 from somsim.kernels.cells import MOST_COLUMNS, Cells, cells_for, look_up
 from somsim.kernels.distances import measure_all
 from somsim.kernels.frame import frame
+from somsim.kernels.pivots import Pivots, pivot_and_sweep, pivots
 from somsim.kernels.projection import Projection, projection
 from somsim.kernels.pruning import prune_and_sweep
 from somsim.kernels.sweep import room_for, sweep
@@ -69,6 +70,7 @@ class Search:
         self._prunes = indexed and self._pruning_pays()
         self._identity = object()
         self._onto: Projection | None = None
+        self._around: Pivots | None = None
         if self._prunes and not self._looks_up:
             self._onto = projection(self._frame)
 
@@ -132,8 +134,14 @@ class Search:
     def _prune(self, signals: Array, units: Array, errors: Array) -> tuple[Array, Array]:
         if self._prunes and len(signals) >= 256:
             self._onto = self._onto or projection(self._frame)
-            infinite, share = prune_and_sweep(signals, self._frame, self._onto, units, errors)
-            if share > 0.7:
+            infinite, pairs, left = prune_and_sweep(signals, self._frame, self._onto, units, errors)
+            if len(left) >= 256:
+                self._around = self._around or pivots(self._frame)
+                more = pivot_and_sweep(signals, left, self._frame, self._around, units, errors)
+                infinite, pairs = infinite + more[0], pairs + more[1]
+            elif len(left):
+                infinite += self._sweep(signals, units, errors, left)
+            if pairs > 0.7 * len(signals) * len(self.weights):
                 self._prunes = False
         else:
             infinite = self._sweep(signals, units, errors)
@@ -141,8 +149,8 @@ class Search:
             _refuse_infinite(signals)
         return units, errors
 
-    def _sweep(self, signals: Array, units: Array, errors: Array) -> int:
-        rows, count = np.arange(len(signals)), len(self.weights)
+    def _sweep(self, signals: Array, units: Array, errors: Array, rows: Array | None = None) -> int:
+        rows, count = np.arange(len(signals)) if rows is None else rows, len(self.weights)
         room = room_for(*self.weights.shape)
         return sweep(signals, rows, self._frame, self._frame.everyone, count, room, units, errors)
 
