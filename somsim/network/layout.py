@@ -11,6 +11,9 @@ from somsim.arrays import Array
 if TYPE_CHECKING:
     import networkx
 
+# A graph of up to so many units keeps the hops between them, in 32 MB.
+_TABLED = 4096
+
 
 @dataclass(frozen=True, eq=False)
 class Grid:
@@ -98,6 +101,18 @@ class Layout:
         from scipy.sparse.csgraph import dijkstra
 
         return dijkstra(self.adjacency, indices=units, unweighted=True)[:, targets]
+
+    def hops(self, units: Array) -> Array:
+        """Return a graph's `distances` as whole numbers, and `size` between separate pieces."""
+        return self._hops[units] if self.size <= _TABLED else self._count_hops(units)
+
+    @cached_property
+    def _hops(self) -> Array:
+        parts = np.array_split(np.arange(self.size), self.size // 256 + 1)
+        return np.vstack([self._count_hops(units).astype(np.int16) for units in parts])
+
+    def _count_hops(self, units: Array) -> Array:
+        return np.minimum(self.distances(units), self.size).astype(np.intp)
 
     def joined(self, a: Array, b: Array) -> Array:
         """Tell for each pair of units whether an edge joins them."""

@@ -22,10 +22,10 @@ def smooth(layout: Layout, neighbourhood: Neighbourhood, sigma: float, values: A
     Where h reaches no other unit, that may be `values` itself.
     """
     grid = layout.grid
-    if grid is None or grid.hamming:
-        if neighbourhood == "bubble" and 1 <= sigma < 2:
-            return values + layout.adjacency @ values
-        return _by_distances(layout, neighbourhood, sigma, values)
+    if grid is None:
+        return _on_graph(layout, neighbourhood, sigma, values)
+    if grid.hamming:
+        return _on_hypercube(_by_hops(neighbourhood, sigma, len(grid.shape) + 1), values)
     spread = _gaussian if neighbourhood == "gaussian" else _bubble
     if not grid.hexagonal:
         return spread(grid, sigma, values.reshape(*grid.shape, -1)).reshape(values.shape)
@@ -35,21 +35,34 @@ def smooth(layout: Layout, neighbourhood: Neighbourhood, sigma: float, values: A
     return spread(grid, sigma, dense)[cells]
 
 
-def _strength(neighbourhood: Neighbourhood, sigma: float, distances: Array) -> Array:
+def _by_hops(neighbourhood: Neighbourhood, sigma: float, count: int) -> Array:
+    """Return h for 0, 1, 2 ... hops, up to the last that is not zero."""
     if neighbourhood == "bubble" or sigma == 0:
-        return (distances <= sigma).astype(np.float64)
-    strength = np.exp(-0.5 * np.minimum(distances / sigma, 30) ** 2)
-    return np.where(strength < _NEGLIGIBLE, 0.0, strength)
+        return np.ones(int(min(count, sigma + 1)))
+    return np.exp(-0.5 * (np.arange(int(min(count, _REACH * sigma + 1))) / sigma) ** 2)
 
 
-def _by_distances(layout: Layout, shape: Neighbourhood, sigma: float, values: Array) -> Array:
-    total = np.zeros(values.shape)
-    active = np.flatnonzero(values.any(axis=1))
-    step = max(1, 2**17 // layout.size)
-    for start in range(0, len(active), step):
-        units = active[start : start + step]
-        total += _strength(shape, sigma, layout.distances(units)).T @ values[units]
+def _on_graph(layout: Layout, neighbourhood: Neighbourhood, sigma: float, values: Array) -> Array:
+    size, strengths = layout.size, _by_hops(neighbourhood, sigma, layout.size)
+    if len(strengths) <= 2:
+        return values + strengths[1:].sum() * (layout.adjacency @ values)
+    total, strengths = np.empty(values.shape), np.append(strengths, 0.0)
+    step = max(1, 2**16 // size)
+    for start in range(0, size, step):
+        units = np.arange(start, min(start + step, size))
+        total[units] = strengths.take(layout.hops(units), mode="clip") @ values
     return total
+
+
+def _on_hypercube(strengths: Array, values: Array) -> Array:
+    """Take in one bit after the other. Row h holds what a unit gets if h more bits differ."""
+    size, bits = len(values), len(values).bit_length() - 1
+    spread = np.append(strengths, 0.0)[:, None, None] * values
+    for bit in range(bits):
+        pairs = spread.reshape(len(spread), size >> bit + 1, 2, -1)
+        pairs[:-1] += pairs[1:, :, ::-1]
+        spread = spread[: bits - bit]
+    return spread[0]
 
 
 def _gaussian(grid: Grid, sigma: float, dense: Array) -> Array:

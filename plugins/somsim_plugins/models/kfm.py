@@ -92,14 +92,11 @@ class KFM(Model):
         return self if self.given("init") else self.replace(init="sample")
 
     def _widths(self, layout: Layout) -> tuple[float, float]:
-        if layout.grid is not None and not layout.grid.hamming:
-            side = float(max(layout.grid.shape))
-        else:
-            side = float(np.nan_to_num(layout.distances([0]), posinf=0).max() + 1)
-        first, last = (
-            side / (2 if self.neighbourhood == "bubble" else 3),
-            LAST_WIDTHS[self.neighbourhood],
-        )
+        across = float(np.nan_to_num(layout.distances([0]), posinf=0).max() + 1)
+        side = max(layout.grid.shape) if layout.grid and not layout.grid.hamming else across
+        # A bubble that holds all of a ring would make its units the same, never to part again.
+        first = min(side, across) / 2 if self.neighbourhood == "bubble" else side / 3
+        last = LAST_WIDTHS[self.neighbourhood]
         return max(first, last), last
 
     def build(self, setup: Setup) -> Learner:
