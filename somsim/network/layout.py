@@ -48,6 +48,15 @@ class Grid:
         apart = np.abs(self.cells[a] - self.cells[b])
         return np.where(self.periods > 0, np.minimum(apart, self.periods - apart), apart)
 
+    def steps(self, a: Array, b: Array) -> Array:
+        """Return the largest of the offsets: the steps between units if diagonal ones count."""
+        most = np.zeros(len(a), np.int32)
+        # An axis at a time, since numpy is slow along a short last axis.
+        for cells, period in zip(self.cells.T.astype(np.int32), self.periods.tolist(), strict=True):
+            apart = np.abs(cells.take(a) - cells.take(b))
+            np.maximum(most, np.minimum(apart, int(period) - apart) if period else apart, out=most)
+        return most
+
     def distance(self, a: Any, b: Any) -> Array:
         total = self.offsets(a, b) ** 2 @ self.squared_steps
         return total if self.hamming else np.sqrt(total)

@@ -23,11 +23,11 @@ kind = "uniform"
 [models.KFM]
 kind = "kfm"
 topology = { kind = "lattice", shape = [20, 20] }
-signals = 22_000_000
+signals = 24_000_000
 [models.GCS]
 kind = "gcs"
 units = 400
-signals = 22_000_000
+signals = 24_000_000
 """
 
 
@@ -56,7 +56,7 @@ def with_and_without(folder, flag, repeats, *arguments):
 
 def dashboard(folder):
     (folder / "long.toml").write_text(TEN_SECONDS)
-    with_and_without(folder, "--no-dashboard", 2, "run", "long.toml", "--no-report")
+    with_and_without(folder, "--no-dashboard", 3, "run", "long.toml", "--no-report")
 
 
 def report(folder):

@@ -60,7 +60,7 @@ def _farther(trial: Trial, pairs: Array, layout: Layout, steps: int) -> float:
     a, b = pairs[~layout.joined(*pairs.T)].T
     grid = layout.grid
     if grid is not None and grid.square:
-        return (grid.offsets(a, b).max(axis=1) > steps).sum()
+        return (grid.steps(a, b) > steps).sum()
     if steps == 1 or len(a) == 0:
         return len(a)
     return len(a) * (_paths(trial, layout.adjacency, a, b, steps)[0] > steps).mean()

@@ -89,7 +89,9 @@ def _add_squares(origins: Array, columns: Array, totals: Array) -> None:
 
 @inlined
 def _square(step: float) -> float:
-    return step * step if step == step else 0.0
+    """A gap, which is NaN, counts 0."""
+    square = step * step
+    return square if square > 0 else 0.0
 
 
 class Intrusions(RowPairs):

@@ -18,7 +18,7 @@ class TopographicError(Tallied):
         trial.require_edges()
         grid, pairs = trial.layout.grid, (trial.winners, trial.runners_up)
         if grid is not None and grid.square and self.neighbours == 8:
-            return trial.sum(grid.offsets(*pairs).max(axis=1) > 1)
+            return trial.sum(grid.steps(*pairs) > 1)
         return trial.sum(~trial.layout.joined(*pairs))
 
     def finish(self, tally: float, trial: Trial) -> float:
