@@ -68,10 +68,10 @@ def batch(name, signals, side):
         f"{name} {size_of(signals)} on {side} x {side}",
         partial(ours, *job),
         peers,
-        3,
-        partial(squared_error, signals),
-        2 * signals.size * side**2 * EPOCHS,
-        ("epoch", EPOCHS),
+        target=3,
+        quality=partial(squared_error, signals),
+        operations=2 * signals.size * side**2 * EPOCHS,
+        per=("epoch", EPOCHS),
     )
 
 

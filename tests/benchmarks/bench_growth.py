@@ -3,7 +3,7 @@
 `somsim.fit` grows a network from nothing, in two dimensions and on one core. minigng, a Growing
 Neural Gas, gets the same constants and the same number of signals; it stands in as the peer of
 GCS too. Quality is the mean squared distance to the winner. The last cases show how the cost of a
-signal changes with the size, on a generated uniform square; the aim is at most 5x.
+signal changes with the size, on a generated uniform square.
 """
 
 from functools import partial
@@ -45,10 +45,15 @@ def cases():
                 partial(ours, signals, kind, units, interval),
                 {"minigng": partial(with_minigng, signals, units, interval)},
                 100,
-                partial(squared_error, signals),
+                quality=partial(squared_error, signals),
                 per=("signal", len(signals)),
             )
     for kind in ("gng", "gcs2"):
-        for units in (1000, 100_000):
-            work = partial(on_a_square, kind, units)
-            yield Case(f"{kind} up to {units:,} units", work, per=("signal", 100 * units))
+        yield Case(
+            f"{kind} up to 100,000 units",
+            partial(on_a_square, kind, 100_000),
+            {"up to 1,000": partial(on_a_square, kind, 1000)},
+            limit=5,
+            per=("signal", 100 * 100_000),
+            peer_counts={"up to 1,000": 100 * 1000},
+        )

@@ -45,7 +45,7 @@ def lbg(blocks, units, name, peer, target):
         partial(ours, blocks, units),
         {name: partial(peer, blocks, units)},
         target,
-        lambda weights: squared_error(blocks, weights) / 16,
+        quality=lambda weights: squared_error(blocks, weights) / 16,
     )
 
 

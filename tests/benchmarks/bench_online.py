@@ -10,14 +10,14 @@ from functools import partial
 
 import numpy as np
 from harness import Case
-from workloads import clusters, sample, size_of, squared_error
+from workloads import clusters, digits, image_blocks, sample, size_of, squared_error
 
 import somsim
 
 
-def ours(signals, start, side, count, kind="lattice"):
+def ours(signals, start, side, count):
     options = {"signals": count, "sigma": [side / 2, 1], "rate": [0.5, 0.01], "init": start}
-    topology = {"kind": kind, "shape": [side, side]}
+    topology = {"kind": "lattice", "shape": [side, side]}
     return somsim.fit(signals, topology=topology, seed=0, threads=1, **options).weights
 
 
@@ -31,33 +31,23 @@ def with_sparse_som(matrix, start, side, count):
     return np.array(som.codebook)
 
 
-def online(rows, dim, side, count):
+def online(name, signals, side, count):
     from scipy.sparse import csr_matrix
 
-    signals = clusters(rows, dim)
     job = sample(signals, side**2), side, count
     return Case(
-        f"{size_of(signals)} on {side} x {side}",
+        f"{name} {size_of(signals)} on {side} x {side}",
         partial(ours, signals, *job),
         {"sparse-som": partial(with_sparse_som, csr_matrix(signals), *job)},
         10,
-        partial(squared_error, signals),
+        quality=partial(squared_error, signals),
         per=("signal", count),
     )
 
 
-def variant(name, signals, start, kind):
-    work = partial(ours, signals, start, 32, 50_000, kind)
-    return Case(f"{size_of(signals)} on 32 x 32, {name}", work, per=("signal", 50_000))
-
-
 def cases():
-    yield online(100_000, 2, 10, 500_000)
-    yield online(50_000, 16, 32, 50_000)
-    yield online(5_000, 784, 20, 10_000)
-    signals = clusters(50_000, 16)
-    start = sample(signals, 32**2)
-    yield variant("hex", signals, start, "hex")
-    yield variant("torus", signals, start, "torus")
-    gaps = np.random.default_rng(0).random(signals.shape) < 0.2
-    yield variant("a fifth gaps", np.where(gaps, np.nan, signals), start, "lattice")
+    yield online("clusters", clusters(100_000, 2), 10, 500_000)
+    yield online("clusters", clusters(50_000, 16), 32, 50_000)
+    yield online("clusters", clusters(5_000, 784), 20, 10_000)
+    yield online("image blocks", image_blocks(), 23, 50_000)
+    yield online("digits", digits(), 20, 10_000)

@@ -42,8 +42,8 @@ def search(name, signals, weights, target):
         partial(somsim.winners, signals, weights),
         {"faiss": partial(faiss_winners, signals, weights)},
         target,
-        partial(wrong, signals, weights),
-        2 * signals.size * len(weights),
+        quality=partial(wrong, signals, weights),
+        operations=2 * signals.size * len(weights),
     )
 
 

@@ -19,5 +19,5 @@ def python(*arguments):
 
 def cases():
     numba = {"import numba": python("-c", "import numba")}
-    yield Case("somsim --help", python("-m", "somsim", "--help"), numba, target=1)
-    yield Case("somsim.fit, 150 x 4", python("-c", FIT), numba, target=0.25)
+    yield Case("somsim --help", python("-m", "somsim", "--help"), numba, limit=1)
+    yield Case("somsim.fit, 150 x 4", python("-c", FIT), numba, limit=4)

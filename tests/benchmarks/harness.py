@@ -19,7 +19,7 @@ import numpy as np
 HEADINGS = [
     "Case",
     "somsim",
-    "Best peer",
+    "Best peer or yardstick",
     "Ratio",
     "Target",
     "Quality (peer)",
@@ -37,6 +37,8 @@ class Case:
     """The same for each peer, at its best. One that raises ImportError is listed as missing."""
     target: float | None = None
     """The least ratio of the best peer's time to ours that the project aims for."""
+    limit: float | None = None
+    """Set where the peer is only a yardstick: the most of its time that this may cost."""
     quality: Callable[[Any], float] | None = None
     """An error of the result, so lower is better. It is not timed."""
     operations: float | None = None
@@ -65,6 +67,12 @@ class Outcome(NamedTuple):
     @property
     def ratio(self):
         return self.peers[self.best_peer].seconds / self.ours.seconds if self.peers else math.nan
+
+    @property
+    def standing(self):
+        if self.case.limit:
+            return f"costs {1 / self.ratio:.2f}x"
+        return f"{self.ratio:.{1 if self.ratio > 2 else 2}f}x"
 
 
 def perform(case, patience):
@@ -122,8 +130,8 @@ def cells(outcome, peak):
         case.name,
         _duration(ours.seconds) + (f" per {case.per[0]}" if case.per else ""),
         f"{name} {_duration(peer.seconds)}" if name else "",
-        f"{outcome.ratio:.{1 if outcome.ratio > 2 else 2}f}x" if name else "",
-        f"{case.target:g}x" if case.target else "",
+        outcome.standing if name else "",
+        f"{case.target:g}x" if case.target else f"at most {case.limit:g}x" if case.limit else "",
         _pair(ours.quality, peer.quality, ".4g"),
         _pair(ours.megabytes, peer.megabytes, ".0f"),
         f"{case.operations / seconds / peak:.0%}" if case.operations else "",

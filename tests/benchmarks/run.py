@@ -63,12 +63,12 @@ def report(groups, wanted, patience):
                 outcomes.append((f"{title.rstrip('.')}: {case.name}", outcome))
                 yield row(cells(outcome, peak))
     for heading, bar in (
-        ("Where a peer wins", lambda _: 1),
-        ("Short of the target", lambda case: case.target or 0),
+        ("Where a peer wins", lambda case: 0 if case.limit else 1),
+        ("Short of the target", lambda case: 1 / case.limit if case.limit else case.target or 0),
     ):
         yield f"\n### {heading}\n"
         behind = [(name, o) for name, o in outcomes if o.ratio < bar(o.case)]
-        yield from [f"- {name}: {o.ratio:.2f}x {o.best_peer}" for name, o in behind] or ["Nowhere."]
+        yield from [f"- {name}: {o.standing} {o.best_peer}" for name, o in behind] or ["Nowhere."]
     if missing:
         yield f"\nNot installed, so not compared: {', '.join(sorted(missing))}."
 
