@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
+from somsim.blas import serial_blas
 from somsim.engine.blame import blaming, blaming_entry
 from somsim.engine.checkpoint import Checkpoints, unpack
 from somsim.engine.history import Recorder
@@ -36,7 +37,7 @@ class Runner:
     ) -> tuple[Outcome, Source | None]:
         """Return what came of a run, a failure included, and its signals if they could be had."""
         outcome, source = self.blank(run), None
-        with noting_failure(outcome):
+        with noting_failure(outcome), serial_blas():
             source = open_source(run)
             with blaming_entry(run.model_name, run.model):
                 net = self._train(outcome, source, checkpoints)

@@ -47,7 +47,17 @@ class Sums(NamedTuple):
         return np.divide(self.sums, self.observed, out=otherwise.copy(), where=self.observed > 0)
 
     def merge(self, other: "Sums") -> "Sums":
-        return Sums(*(None if a is None else a + b for a, b in zip(self, other, strict=True)))  # type: ignore[arg-type]
+        """Add `other`, using up this one: a new large array costs a page fault every 4 kB."""
+        return Sums(
+            *(
+                None if a is None else np.add(a, b, out=a if _is_own(a, b) else None)  # type: ignore[arg-type]
+                for a, b in zip(self, other, strict=True)
+            )
+        )
+
+
+def _is_own(a: Array, b: Array) -> bool:
+    return a.flags.owndata and a.flags.writeable and a.shape == b.shape
 
 
 def match(rows: Rows, weights: Array, second: bool = False) -> Match:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from somsim.arrays import Array
+from somsim.blas import serial_blas
 from somsim.kernels.moments import column_moments, scatter_times
 from somsim.kernels.wide import whole_octets
 
@@ -48,6 +49,7 @@ class Moments(NamedTuple):
             )
 
 
+@serial_blas()
 def principal_axes(rows: "Rows", count: int) -> tuple[Array, Array]:
     """Return the spreads (standard deviations) along the leading axes, and the axes as rows.
 

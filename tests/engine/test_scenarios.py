@@ -3,11 +3,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import threadpoolctl
 from running import BATCH, ONLINE, QUIET, WINE, Interrupter, scenario, table, timeless, written
 
 import somsim
 from somsim.engine.loading import load_scenario, parse_setting
-from somsim.plugin import Metric, Model, OnlineLearner
+from somsim.plugin import Metric, Model, OnlineLearner, Rows
 
 
 @pytest.mark.parametrize(
@@ -189,6 +190,16 @@ def test_the_history_of_a_run_that_outlasts_its_estimate_thins_out():
 
 def test_the_version_is_printed(cli):
     assert cli("--version") == (0, f"{somsim.__version__}\n", "")
+
+
+def test_a_wide_table_has_one_principal_start_whatever_threads_linear_algebra_has():
+    rows, weights = np.random.default_rng(0).random((1000, 700)), []
+    for threads in (1, 3):
+        with threadpoolctl.threadpool_limits(threads, "blas"):
+            before = threadpoolctl.threadpool_info()
+            weights.append(Rows(rows).principal_axes(2)[1])
+            assert threadpoolctl.threadpool_info() == before
+    assert np.array_equal(*weights)
 
 
 def test_the_history_measures_labels_on_the_rows_that_it_sampled():
