@@ -48,8 +48,8 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="somsim")
-    except (SomsimError, PluginError) as error:
+    except (SomsimError, PluginError, MemoryError) as error:
         from somsim.views.terminal import say
 
-        say(f"Error: {error}", stderr=True)
+        say(f"Error: {'out of memory. ' * isinstance(error, MemoryError)}{error}", stderr=True)
         sys.exit(2 if isinstance(error, SomsimError) else 1)

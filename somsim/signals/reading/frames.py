@@ -12,7 +12,7 @@ from somsim.errors import SomsimError
 from somsim.signals.reading.cells import Batch, Cells
 from somsim.signals.reading.names import default_names, unique_names
 
-_BATCH_CELLS = 2**20
+_BATCH_CELLS, _BATCHES_IN_SLICE = 2**20, 4
 
 
 def _batch_rows(width: int) -> int:
@@ -51,7 +51,7 @@ def open_array(values: Any, origin: str) -> Cells:
 
 def open_frame(data: Any) -> Cells:
     if isinstance(data, pl.LazyFrame):
-        return _open_lazy(data, "the data")
+        return _open_lazy(data, "the data", _streamed)
     if isinstance(data, pl.DataFrame):
         return _open_eager(_spread(data.lazy()).collect())
     if not hasattr(data, "iloc"):  # Any other frame comes through the Arrow interface.
@@ -101,16 +101,29 @@ def _open_eager(frame: pl.DataFrame, names: list[str] | None = None, named: bool
 
 
 def open_parquet(path: Path) -> Cells:
-    return _open_lazy(pl.scan_parquet(path.absolute(), glob=False), str(path))
+    return _open_lazy(pl.scan_parquet(path.absolute(), glob=False), str(path), _sliced)
 
 
-def _open_lazy(query: pl.LazyFrame, origin: str) -> Cells:
+def _streamed(query: pl.LazyFrame, rows: int) -> Iterator[pl.DataFrame]:
+    return query.collect_batches(chunk_size=rows)
+
+
+def _sliced(query: pl.LazyFrame, rows: int) -> Iterator[pl.DataFrame]:
+    """Streaming a Parquet file would hold several whole row groups, which may be gigabytes."""
+    step = _BATCHES_IN_SLICE * rows
+    for start in range(0, query.select(pl.len()).collect().item(), step):
+        yield from query.slice(start, step).collect().iter_slices(rows)
+
+
+def _open_lazy(
+    query: pl.LazyFrame, origin: str, read: Callable[[pl.LazyFrame, int], Iterator[pl.DataFrame]]
+) -> Cells:
     def refusal(error: Exception) -> SomsimError:
         return SomsimError(f"{origin} is cut short or damaged: {str(error).splitlines()[0]}")
 
     def frames() -> Iterator[pl.DataFrame]:
         try:
-            yield from query.collect_batches(chunk_size=_batch_rows(len(names)))
+            yield from read(query, _batch_rows(len(names)))
         except pl.exceptions.PolarsError as error:
             raise refusal(error) from None
 
@@ -127,7 +140,11 @@ def _spread(query: pl.LazyFrame) -> pl.LazyFrame:
     for name, kind in query.collect_schema().items():
         if isinstance(kind, pl.List | pl.Array) and kind.inner.is_float():
             lists = pl.nth(query.collect_schema().names().index(name)).cast(pl.List(kind.inner))
-            lengths = query.select(lists.list.len().drop_nulls().unique()).collect().to_series()
+            lengths = (
+                query.select(lists.list.len().drop_nulls().unique())
+                .collect(engine="streaming")
+                .to_series()
+            )
             if len(lengths) == 1:
                 entries = [f"{name}_{number}" for number in range(1, lengths[0] + 1)]
                 spread = lists.list.to_array(len(entries)).arr.to_struct(entries)
