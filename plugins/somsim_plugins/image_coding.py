@@ -55,7 +55,7 @@ class ImageBlocks(Dataset):
         values = blocks.astype(np.float32, order="C").reshape(-1, side * side * channels)
         colours = "rgb" if channels == 3 else [""]
         names = [f"y{y}x{x}{c}" for y in range(side) for x in range(side) for c in colours]
-        return Blocks(values, names, pixels=pixels, side=side, flip=self.flip)
+        return Blocks(values, names, named=True, pixels=pixels, side=side, flip=self.flip)
 
     def outputs(self, trial: Trial) -> dict[str, Any]:
         files = {"decoded.png": png(_decoded(trial, noisy=False))}

@@ -135,7 +135,7 @@ def _details(selection: Selection) -> Iterator[str]:
         planes = maps.planes_picture(subject, planes=min(maps.MOST_PLANES, _PLANES // len(leading)))
         sections.append(
             f"<details{' open' * (not sections)}><summary>{escaped(outcome.run)}</summary>"
-            + gallery(*(whole := _maps(subject, True)), across=len(whole))
+            + gallery(*(whole := _maps(subject, True)), across=max(len(whole), 3))
             + "<h3>Component planes</h3>"
             + _paragraph("Each unit's weight in one column, in that column's own units.")
             + f"{gallery(planes)}</details>"

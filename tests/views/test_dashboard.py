@@ -67,7 +67,8 @@ def test_without_colour_or_unicode_it_is_ascii_with_names_as_typed(awkward, tmp_
         screen = terminal.until(lambda text: "q to results" in text and "$a_b$" in text)
         assert "</title>[/x] &amp;  on <script>" in screen
         assert re.search(r"\[/x\], projected.*\$a_b\$, projected", screen)
-        assert screen.count("o") > 25 and "\\u" not in screen
+        nets = screen.split("signals\n")[1].split("sigma")[0]
+        assert 13 <= nets.count("o") <= 20 + 6 and "\\u" not in screen
         terminal.press(" ")
         terminal.until("paused")
         terminal.press("\x03")

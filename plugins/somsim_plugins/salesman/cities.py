@@ -55,7 +55,7 @@ class Tsplib(Distribution):
         best = tsplib.read_tour(self.best_tour, numbers) if self.best_tour else None
         names = ["latitude", "longitude"] if rule == "GEO" else [*"xyz"[: places.shape[1]]]
         ids = polars.Series(numbers).cast(str)
-        return Cities(places, names, ids=ids, numbers=numbers, rule=rule, best_tour=best)
+        return Cities(places, names, True, ids=ids, numbers=numbers, rule=rule, best_tour=best)
 
     def outputs(self, trial: Trial) -> dict[str, Any]:
         try:

@@ -45,7 +45,8 @@ def paint(panel: Panel, columns: int, rows: int, abilities: Abilities) -> list[L
         if isinstance(mark, Lines):
             dots, shapes = _along(panel.fractions(mark.paths).clip(0, 1) * (size - 1))
         elif isinstance(mark, Dots):
-            dots, shapes = _around(panel.fractions(mark.points) * (size - 1), mark.size)
+            points = panel.fractions(mark.points) * (size - 1)
+            dots, shapes = _around(points, mark.size, abilities.unicode)
         else:
             continue
         x, y = np.rint(dots).astype(np.int64).clip(0, size - 1).T
@@ -74,11 +75,11 @@ def _along(paths: Array) -> tuple[Array, Array]:
     return starts[owners] + shares[:, None] * steps[owners], _SLOPES[slopes[owners]]
 
 
-def _around(points: Array, size: float) -> tuple[Array, Array]:
+def _around(points: Array, size: float, unicode: bool) -> tuple[Array, Array]:
     """A size of 2 is a block of four dots. In ASCII it is a ring, and anything less a point."""
-    if size < 2:
-        return points, np.array(ord("."))
-    return (points[:, None] + _BLOCK).reshape(-1, 2), np.array(ord("o"))
+    if size >= 2 and unicode:
+        points = (points[:, None] + _BLOCK).reshape(-1, 2)
+    return points, np.array(ord("o" if size >= 2 else "."))
 
 
 def _cells(cells: Cells, columns: int, rows: int, abilities: Abilities) -> list[Line]:
