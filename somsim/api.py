@@ -9,7 +9,8 @@ from typing import Any
 from somsim.engine.best import best_seed
 from somsim.engine.experiment import Experiment
 from somsim.engine.loading import load_scenario
-from somsim.engine.output.folder import Folder, refuse_if_used, with_recorded_seed
+from somsim.engine.output.claiming import refuse_if_used
+from somsim.engine.output.folder import Folder, with_recorded_seed
 from somsim.engine.results import Results
 from somsim.engine.scenario import History, Scenario
 from somsim.errors import SomsimError

@@ -25,7 +25,7 @@ def plugin(
     folder: Annotated[Path, typer.Argument(help="A new folder. Its name becomes the plugin's.")],
 ) -> None:
     """Write an installable package with two models, a metric, a scenario and a passing test."""
-    from somsim.engine.output.folder import refuse_if_used
+    from somsim.engine.output.claiming import refuse_if_used
     from somsim.plugin.registry import installed
     from somsim.views.terminal import say
 

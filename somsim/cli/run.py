@@ -24,7 +24,8 @@ def run(
     out: Out = None,
     settings: Settings = None,
     jobs: Annotated[
-        int | None, typer.Option(min=1, help="How many runs go at once. [default: one a core]")
+        int | None,
+        typer.Option(min=1, metavar="N", help="How many runs go at once. [default: one a core]"),
     ] = None,
     plugins: Plugins = None,
     as_json: Json = False,
@@ -43,7 +44,8 @@ def run(
     from somsim.engine.blame import under
     from somsim.engine.experiment import Experiment
     from somsim.engine.loading import load_scenario
-    from somsim.engine.output.folder import latest_numbered, with_recorded_seed
+    from somsim.engine.output.claiming import latest_numbered
+    from somsim.engine.output.folder import with_recorded_seed
     from somsim.plugin.registry import Registry
     from somsim.signals.cluster.workers import connected
 
@@ -63,7 +65,7 @@ def run(
 
 def prepare(out: Path | None, resume: bool = False) -> None:
     """Refuse a used folder before any work, and arrange to explain a wait for the compiler."""
-    from somsim.engine.output.folder import refuse_if_used
+    from somsim.engine.output.claiming import refuse_if_used
     from somsim.kernels.jit import on_first_compile
     from somsim.views.terminal import say
 
@@ -83,12 +85,12 @@ def perform(
 ) -> "Results":
     """Carry out the runs in their folder. If they are cut short, say how to go on."""
     from somsim.engine.interrupts import Terminated
+    from somsim.engine.output.claiming import new_numbered
     from somsim.engine.output.folder import Folder
     from somsim.errors import Halt
     from somsim.views.terminal import say
 
-    scenario = experiment.scenario
-    folder = Folder(out, scenario, resume) if out else Folder.numbered(_RESULTS, name, scenario)
+    folder = Folder(out or new_numbered(_RESULTS, name), experiment.scenario, resume)
     try:
         with shown.following(experiment) as listener:
             results = experiment.perform(folder, [listener])

@@ -1,15 +1,12 @@
 """The results of a scenario, run by run and in summary."""
 
-import math
-import operator
-import statistics
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from somsim.engine.outcome import Outcome, Run, rows_of
+from somsim.engine.outcome import Outcome, rows_of
+from somsim.engine.pairings import Pairing, pairings_of, ranked
 from somsim.engine.scenario import Scenario
 from somsim.engine.scoring import metric_columns
 from somsim.network.network import Network
@@ -17,44 +14,6 @@ from somsim.network.network import Network
 if TYPE_CHECKING:
     from somsim.engine.experiment import Experiment
     from somsim.views.pictures.picture import Picture
-
-_BADNESS: dict[str, Any] = {
-    "lower": float,
-    "higher": operator.neg,
-    "zero": abs,
-    "neither": lambda _: 0,
-}
-
-
-class Cell(NamedTuple):
-    """One column over the repeats of a pairing."""
-
-    mean: float | None
-    spread: float | None
-    """The standard deviation; None below two values."""
-    best: bool = False
-    """No other model has a better mean on this distribution."""
-
-
-class Pairing(NamedTuple):
-    """One model on one distribution, over its repeats."""
-
-    distribution: str
-    model: str
-    """Like `distribution`, the name and any swept values."""
-    outcomes: list[Outcome]
-    cells: dict[str, Cell]
-    rank: int | None = None
-    """Its place on its distribution, where `Results.ranked` has given it one."""
-
-    @property
-    def run(self) -> Run:
-        """The first of its runs."""
-        return self.outcomes[0].run
-
-    @property
-    def failed(self) -> int:
-        return sum(outcome.error is not None for outcome in self.outcomes)
 
 
 @dataclass(repr=False)
@@ -103,18 +62,7 @@ class Results:
 
     @cached_property
     def _pairings(self) -> list[Pairing]:
-        groups: dict[tuple[str, str], list[Outcome]] = {}
-        for outcome in self.outcomes:
-            key = outcome.run.distribution_label, outcome.run.model_label
-            groups.setdefault(key, []).append(outcome)
-        metrics = metric_columns(self.scenario.metrics)
-        columns = ["units", "signals", "seconds", *metrics]
-        pairings = [Pairing(*key, group, _cells(group, columns)) for key, group in groups.items()]
-        for _, group in groupby(pairings, lambda pairing: pairing.distribution):
-            rivals = [pairing.cells for pairing in group]
-            for column, metric in metrics.items():
-                _mark_best(rivals, column, metric.better)
-        return pairings
+        return pairings_of(self.outcomes, metric_columns(self.scenario.metrics))
 
     @property
     def swept(self) -> list[str]:
@@ -128,31 +76,10 @@ class Results:
         return next((column for column, metric in metrics if metric.better != "neither"), None)
 
     def ranked(self) -> list[Pairing]:
-        """Return the pairings from the best to the worst among their rivals.
-
-        Models are rivals on the same signals. Only where there is one model are the variants of
-        a distribution ranked, since their values may be in different units. A pairing that has no
-        value, or whose mean lacks a failed repeat, comes last and has no rank.
-        """
+        """Return the pairings from the best to the worst among their rivals, by `ranked_by`."""
         if (column := self.ranked_by) is None:
             return self.summary()
-        measure = _BADNESS[metric_columns(self.scenario.metrics)[column].better]
-
-        def badness(pairing: Pairing) -> float:
-            mean = pairing.cells[column].mean
-            return math.inf if mean is None or pairing.failed else float(measure(mean))
-
-        alone = len({pairing.model for pairing in self._pairings}) == 1
-
-        def contest(pairing: Pairing) -> str:
-            return pairing.run.distribution_name if alone else pairing.distribution
-
-        ranked = []
-        for _, group in groupby(self._pairings, contest):
-            ranks: dict[float, int | None] = {math.inf: None}
-            for place, pairing in enumerate(sorted(group, key=badness), 1):
-                ranked.append(pairing._replace(rank=ranks.setdefault(badness(pairing), place)))
-        return ranked
+        return ranked(self._pairings, column, metric_columns(self.scenario.metrics)[column].better)
 
     @property
     def ranking(self) -> list[dict[str, Any]]:
@@ -197,22 +124,3 @@ class Results:
         from somsim.views.report import results_html
 
         return results_html(self)
-
-
-def _cells(outcomes: list[Outcome], columns: list[str]) -> dict[str, Cell]:
-    rows = [outcome.row() for outcome in outcomes]
-    cells = {}
-    for column in columns:
-        values = [row[column] for row in rows if row[column] is not None]
-        spread = statistics.stdev(values) if len(values) > 1 else None
-        cells[column] = Cell(statistics.fmean(values) if values else None, spread)
-    return cells
-
-
-def _mark_best(rivals: list[dict[str, Cell]], column: str, better: str) -> None:
-    scored = [cells for cells in rivals if cells[column].mean is not None]
-    badness = [_BADNESS[better](cells[column].mean) for cells in scored]
-    if len(set(badness)) > 1:
-        least = min(badness)
-        for cells, value in zip(scored, badness, strict=True):
-            cells[column] = cells[column]._replace(best=value == least)

@@ -23,7 +23,7 @@ from somsim.options import (
 )
 from somsim.plugin.distribution import Dataset, Distribution, Generated
 from somsim.plugin.hooks import hookimpl
-from somsim.plugin.metric import Metric, Tallied, Trial
+from somsim.plugin.metric import Metric, Tallied
 from somsim.plugin.model import BatchLearner, Learner, Model, OnlineLearner
 from somsim.plugin.observer import Listener, Observer
 from somsim.plugin.saved import FromNetwork
@@ -31,6 +31,7 @@ from somsim.plugin.schedule import Schedule, scheduled, scheduled_steps, weighte
 from somsim.plugin.setup import Setup
 from somsim.plugin.start import Start, starting_weights
 from somsim.plugin.topology import Split, Topology
+from somsim.plugin.trial import Trial
 from somsim.signals.passes import Pass, Sums, match, unit_sums
 from somsim.signals.reading import TableOptions, read_table
 from somsim.signals.rows import Block, Rows

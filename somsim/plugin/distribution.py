@@ -20,7 +20,7 @@ from somsim.signals.source import GeneratedSource, Source
 from somsim.signals.table import Table
 
 if TYPE_CHECKING:
-    from somsim.plugin.metric import Trial
+    from somsim.plugin.trial import Trial
 
 SampleSize = Annotated[int, Range(1, 10**8)]
 Transformed = Annotated[

@@ -13,7 +13,8 @@ from somsim.kernels.codebook import Codebook
 from somsim.network.calibration import with_answers
 from somsim.network.layout import Layout
 from somsim.network.network import Network
-from somsim.plugin.metric import Metric, Trial
+from somsim.plugin.metric import Metric
+from somsim.plugin.trial import Trial
 from somsim.signals.rows import Block, Rows
 from somsim.signals.seeds import generator
 from somsim.signals.source import Source

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 from somsim.engine.scenario import Scenario
 from somsim.options import Options
+from somsim.plugin.base import Plugin
 from somsim.plugin.documentation import purpose
 from somsim.plugin.hooks import ROLES
 from somsim.plugin.registry import Registry
 from somsim.views.schema import Schema, table_schema
 
-BUILT_IN = "somsim"
+_BUILT_IN = "somsim"
 PLURALS = {role: hook.removeprefix("register_") for role, (_, hook) in ROLES.items()}
 
 _WORDS = {
@@ -21,7 +22,12 @@ _WORDS = {
     "string": "text",
     "object": "table",
 }
-_BOUNDS = {"minimum": ">=", "exclusiveMinimum": ">", "maximum": "<=", "exclusiveMaximum": "<"}
+_BOUNDS = {
+    "minimum": "from",
+    "exclusiveMinimum": "above",
+    "maximum": "up to",
+    "exclusiveMaximum": "to below",
+}
 _BETTER = {
     "lower": " Lower is better.",
     "higher": " Higher is better.",
@@ -93,7 +99,7 @@ def _takes(schema: Schema) -> str:
         return f"table of ({_takes(values)})"
     word = schema.get("type", "any")
     bounds = [f"{sign} {schema[key]:,}" for key, sign in _BOUNDS.items() if key in schema]
-    return f"{_WORDS.get(word, word)} {' and '.join(bounds)}".strip()
+    return f"{_WORDS.get(word, word)} {' '.join(bounds)}".strip()
 
 
 def manual(registry: Registry, commands: Any) -> str:
@@ -104,30 +110,35 @@ def manual(registry: Registry, commands: Any) -> str:
         "the same for whatever is installed, plugins included.",
         "## Scenario",
         purpose(Scenario),
-        _option_table(Scenario),
+        _option_table(entries(Scenario)),
     ]
     for role, plural in PLURALS.items():
-        kinds = [
-            offer.plugin
-            for _, offers in sorted(registry.offers(role).items())
-            for offer in offers
-            if offer.provider == BUILT_IN
-        ]
-        parts += [f"## {plural.capitalize()}"] if kinds else []
-        for plugin in kinds:
-            parts += [
-                f"### {role} `{plugin.kind}`",
-                _prose(headline(plugin)),
-                _option_table(plugin),
-            ]
+        offers = sorted(registry.offers(role).items())
+        kinds = [o.plugin for _, found in offers for o in found if o.provider == _BUILT_IN]
+        parts += [f"## {plural.capitalize()}", *_kinds(kinds)] if kinds else []
     parts += ["## Commands", *_commands(commands, "somsim")]
     return "\n\n".join(filter(None, parts))
 
 
-def _option_table(options: type[Options]) -> str:
+def _kinds(plugins: list[type[Plugin]]) -> Iterator[str]:
+    """Describe each kind. An option that several share is explained under the first."""
+    homes: dict[Entry, str] = {}
+    for plugin in plugins:
+        by_home: dict[str, list[Entry]] = {}
+        for entry in entries(plugin):
+            by_home.setdefault(homes.setdefault(entry, plugin.kind), []).append(entry)
+        yield f"### {plugin.role} `{plugin.kind}`"
+        yield _prose(headline(plugin))
+        yield _option_table(by_home.pop(plugin.kind, []))
+        for home, shared in by_home.items():
+            keys = ", ".join(f"`{entry.key}`" for entry in shared)
+            yield f"As in [`{home}`](#{plugin.role}-{home}): {keys}."
+
+
+def _option_table(options: list[Entry]) -> str:
     rows = [
         (f"`{key}`", takes, default if default in ("required", "unset") else f"`{default}`", text)
-        for key, takes, default, text in entries(options)
+        for key, takes, default, text in options
     ]
     return _table(("Option", "Takes", "Default", "Meaning"), rows)
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import tomli_w
 
-from somsim.engine.results import Cell, Pairing, Results
+from somsim.engine.pairings import Cell, Pairing
+from somsim.engine.results import Results
 from somsim.errors import Undefined
 from somsim.files import write_text
 from somsim.network.network import Network

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from somsim.engine.outcome import Outcome, Run
-from somsim.engine.results import Pairing, Results
+from somsim.engine.pairings import Pairing
+from somsim.engine.results import Results
 from somsim.engine.scoring import metric_columns
 from somsim.errors import SomsimError, suggestion
 from somsim.views.subject import Subject

@@ -9,7 +9,8 @@ from rich.table import Table
 from rich.text import Text
 
 from somsim.engine.outcome import as_text
-from somsim.engine.results import Pairing, Results
+from somsim.engine.pairings import Pairing
+from somsim.engine.results import Results
 from somsim.views import wording
 from somsim.views.terminal import literal
 

@@ -3,7 +3,8 @@
 import math
 from itertools import groupby
 
-from somsim.engine.results import Cell, Pairing, Results
+from somsim.engine.pairings import Cell, Pairing
+from somsim.engine.results import Results
 
 
 def number(value: float, digits: int = 4) -> str:

@@ -75,4 +75,4 @@ def main(count, kind):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 2_000_000, (sys.argv[2:] or ["noise"])[0])
+    main(int(sys.argv[1]) if sys.argv[1:] else 4_000_000, (sys.argv[2:] or ["noise"])[0])

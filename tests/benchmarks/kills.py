@@ -15,6 +15,9 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from running import QUIET, WINE, contents, table, written
 
+from somsim.kernels.threads import thread_count
+
+SILENT = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 GRID = {"kind": "hex", "shape": [12, 12]}
 SCENARIO = {
     "checkpoint_seconds": 0.02,
@@ -42,21 +45,23 @@ def state(out):
 
 
 def main(kills, folder):
-    scenario, out = written(SCENARIO, folder / "unseeded.toml"), folder / "killed"
+    # First, so that the kernels are compiled, and the kills can be spread over the work.
+    unbroken, out = folder / "unbroken", folder / "killed"
+    subprocess.run(command(written(SCENARIO, folder / "s.toml"), unbroken), check=True, **SILENT)
+    scenario = unbroken / "scenario.toml"
+    work = sum(float(row["seconds"]) for row in table(unbroken / "results.csv")) / thread_count()
     for kill in range(1, kills + 1):
         before = state(out)
-        with subprocess.Popen(command(scenario, out), stdout=subprocess.DEVNULL) as process:
+        with subprocess.Popen(command(scenario, out), **SILENT) as process:
             # Most of a short life would be Python starting, so the clock starts with the work.
             while state(out) == before and process.poll() is None:
                 time.sleep(0.002)
-            time.sleep(random.uniform(0, 1.5))
+            time.sleep(random.uniform(0, 0.5 + work / kills))
             assert process.poll() is None, "it ended before the kill: give the scenario more work"
             process.kill()
         saved = (len(list(out.rglob(name))) for name in ("network.npz", "checkpoint.npz"))
         print("kill {}: {} networks, {} checkpoints".format(kill, *saved), flush=True)
-    subprocess.run(command(scenario, out), stdout=subprocess.DEVNULL, check=True)
-    unbroken = folder / "unbroken"
-    subprocess.run(command(out / "scenario.toml", unbroken), stdout=subprocess.DEVNULL, check=True)
+    subprocess.run(command(scenario, out), check=True, **SILENT)
     same = contents(out) == contents(unbroken)
     runs, files = len(table(out / "results.csv")), len(contents(out)[0])
     print(f"{files} files of {runs} runs are {'identical' if same else 'DIFFERENT'}")

@@ -35,7 +35,7 @@ def test_one_kind_is_explained_by_the_docstrings_under_its_options(cli, tmp_path
     (tmp_path / "p.py").write_text(EXAMPLE.read_text().replace('"example"', '"mine"'))
     out = cli("list", "mine", "--plugin", "p.py").out
     assert f"mine (from {tmp_path / 'p.py'})" in out and "kfm" not in out
-    assert "signals=5000: whole number >= 1\n        How many signals to learn from." in out
+    assert "signals=5000: whole number from 1\n        How many signals to learn from." in out
     schema = json.loads(cli("list", "--schema", "--plugin", "p.py").out)
     given = {"distributions": {"a": "ring"}, "models": {"a": {"kind": "mine", "units": 3}}}
     assert jsonschema.Draft7Validator(schema).is_valid(given)
@@ -47,6 +47,11 @@ def test_a_role_or_the_scenario_can_be_asked_for_and_a_typo_is_mended(cli):
     assert "history.points=20" in cli("list", "scenario").out
     typo = cli("list", "gaussian")
     assert (typo.status, "Did you mean 'gaussians'?" in typo.err) == (2, True)
+
+
+def test_the_reference_page_is_up_to_date(cli):
+    stale = "run: somsim list --markdown > docs/reference.md"
+    assert cli("list", "--markdown").out == (ROOT / "docs/reference.md").read_text("utf-8"), stale
 
 
 def test_every_option_is_explained():

@@ -2,7 +2,7 @@ import pytest
 
 import somsim
 from somsim.engine.loading import load_scenario
-from somsim.engine.results import Cell
+from somsim.engine.pairings import Cell
 from somsim.views.summary import summary
 from somsim.views.terminal import console
 from somsim.views.wording import cell_text

@@ -1,6 +1,5 @@
 """The output folder, which one process claims and no other writes to."""
 
-import itertools
 import platform
 import threading
 import time
@@ -14,22 +13,19 @@ from typing import Any, Self
 from somsim.engine.checkpoint import PATIENCE, Checkpoints
 from somsim.engine.outcome import Outcome, Run, rows_of
 from somsim.engine.output import inputs, journal, run_files
-from somsim.engine.output.run_files import safe_name, write_rows
+from somsim.engine.output.claiming import claim, refuse_if_used
+from somsim.engine.output.run_files import write_rows
 from somsim.engine.scenario import Scenario
-from somsim.errors import Halt, SomsimError
+from somsim.errors import Halt
 from somsim.files import DRAFTS, whole, write_text
 from somsim.signals.source import Source
 
-_LOCK = ".lock"
 # Past this, in all runs together, saved networks are read from their files when they are wanted.
 _HELD_BYTES = 2**28
 
 
 class Folder:
-    """Holds results.csv, scenario.toml, the journal, and under runs/ a folder for each run.
-
-    The claim is a lock of the operating system, so it ends with the process however that ends.
-    """
+    """Holds results.csv, scenario.toml, the journal, and under runs/ a folder for each run."""
 
     def __init__(self, path: Path, scenario: Scenario, resume: bool = False) -> None:
         """Claim `path`, which must be new, empty or resumed, and record the scenario in it."""
@@ -39,22 +35,13 @@ class Folder:
         self._writing = threading.Lock()
         self._listed, self._listing_due = -1, time.monotonic() + 1
         refuse_if_used(path, resume)
-        self._claim = _claim(path)
+        self._claim = claim(path)
         try:
             refuse_if_used(path, resume)
             self._record_scenario()
         except BaseException:
             self._claim.release()
             raise
-
-    @classmethod
-    def numbered(cls, parent: Path, name: str, scenario: Scenario) -> "Folder":
-        """Claim the folder NAME-1, NAME-2, ... under `parent` that follows the latest."""
-        for number in itertools.count(max(_numbered(parent, name), default=0) + 1):
-            path = parent / f"{safe_name(name)}-{number}"
-            if _make(parent, path):
-                break
-        return cls(path, scenario)
 
     def _record_scenario(self) -> None:
         import tomli_w
@@ -150,64 +137,10 @@ class Folder:
         write_rows(self.path / "summary.csv", rows)
 
 
-def refuse_if_used(path: Path, resume: bool = False) -> None:
-    """Refuse a folder that holds anything, unless it is one of ours and is to be resumed."""
-    try:
-        if not path.exists() or all(f.name == _LOCK or f.match(DRAFTS) for f in path.iterdir()):
-            return
-    except NotADirectoryError:
-        raise SomsimError(f"{path} is a file, not a folder. Choose another.") from None
-    except OSError as error:
-        raise SomsimError(f"cannot use {path}: {error.strerror}") from None
-    ours = (path / journal.NAME).is_file()
-    if not (ours and resume):
-        lacking = " and holds no runs to resume" * resume
-        remedy = "Choose another" + ", or continue its runs with --resume" * ours
-        raise SomsimError(f"{path} is not an empty folder{lacking}. It is left as it is. {remedy}.")
-
-
 def with_recorded_seed(scenario: Scenario, path: Path) -> Scenario:
     """Give an unseeded scenario the seed that was drawn when the folder was started."""
     recorded = journal.recorded_scenario(path) if scenario.seed is None else None
     return scenario.replace(seed=recorded["seed"]) if recorded else scenario
-
-
-def latest_numbered(parent: Path, name: str) -> Path | None:
-    folders = _numbered(parent, name)
-    return folders[max(folders)] if folders else None
-
-
-def _numbered(parent: Path, name: str) -> dict[int, Path]:
-    ends = ((p.name.removeprefix(f"{safe_name(name)}-"), p) for p in parent.glob("*-*"))
-    return {int(end): path for end, path in ends if end.isdecimal()}
-
-
-def _make(parent: Path, path: Path) -> bool:
-    """Create a folder, and tell whether it is new."""
-    try:
-        parent.mkdir(parents=True, exist_ok=True)
-        with suppress(FileExistsError):
-            path.mkdir()
-            return True
-    except OSError as error:
-        raise SomsimError(f"cannot create {path}: {error.strerror}") from None
-    return False
-
-
-def _claim(path: Path) -> Any:
-    import locket
-
-    _make(path.parent, path)
-    claim = locket.lock_file(str(path.resolve() / _LOCK), timeout=0)
-    try:
-        claim.acquire()
-    except locket.LockError:
-        raise SomsimError(
-            f"another run is writing to {path}. Wait for it, or choose another folder."
-        ) from None
-    except OSError as error:
-        raise SomsimError(f"cannot write to {path}: {error.strerror}") from None
-    return claim
 
 
 @cache

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from somsim.arrays import Array
-from somsim.engine.results import Pairing
+from somsim.engine.pairings import Pairing
 from somsim.errors import SomsimError, Undefined, suggestion
 from somsim.views.axis import Axis
 from somsim.views.colours import BEST, FAINT, INK, OTHER, class_colour
