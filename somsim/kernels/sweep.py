@@ -82,19 +82,23 @@ def _near_groups(scores: Array, groups: int, limit: Any, lanes: int, near_groups
 
 
 @inlined
-def _sole_winners(scores: Array, near_groups: Array, listed: int, limit: Any, places: Array) -> int:
-    """Store each lane's last place within the limit. Tell in which lanes it is the only one."""
+def _sure_lanes(
+    scores: Array, near_groups: Array, listed: int, limit: Any, wanted: int, places: Array
+) -> int:
+    """Store each lane's last two places within the limit. Tell where no more than `wanted` are."""
     zero, one = splat_batch(0.0), splat_batch(1.0)
-    hits = place = zero
+    hits = last = before = zero
     for near_group in range(listed):
         first = index(near_groups, near_group)
         here = splat_batch(first)
         for member in range(GROUP):
             value = load_batch(scores, (first + member) * BATCH)
-            hits = hits + where_less(limit, value, zero, one)
-            place, here = where_less(limit, value, place, here), here + one
-    store(places, 0, place)
-    return not_above(hits, one) & not_above(place, splat_batch(2.0**24 - 1))
+            hits = where_less(limit, value, hits, hits + one)
+            before = where_less(limit, value, before, last)
+            last, here = where_less(limit, value, last, here), here + one
+    store(places, 0, last)
+    store(places, BATCH, before)
+    return not_above(hits, splat_batch(wanted)) & not_above(last, splat_batch(2.0**24 - 1))
 
 
 @kernel(allocates=False)
@@ -110,8 +114,8 @@ def sweep(
 ) -> int:
     """Find the winners of the listed rows among the first `count` candidates, in rising order.
 
-    `units` and `errors` have a row for each place; `errors` may have no columns. Return how many
-    of the distances that were measured are infinite.
+    `units` and `errors` have a row for each place; with one place `errors` may have no columns.
+    Return how many of the distances that were measured are infinite.
     """
     batch, scores, near_groups, lane_units, lane_errors = room
     dim, second, groups, infinite = signals.shape[1], len(units) > 1, whole_groups(count), 0
@@ -129,15 +133,15 @@ def sweep(
             least = second_lowest(scores, count)
         limit = _limit(least, norms, dim << gaps, frame.radius)
         listed = _near_groups(scores, groups, limit, lanes, near_groups)
-        sole = 0 if second else lanes & _sole_winners(scores, near_groups, listed, limit, batch)
+        sure = lanes & _sure_lanes(scores, near_groups, listed, limit, len(units), batch)
 
-        if sole != (1 << size) - 1:
+        if sure != (1 << size) - 1:
             for lane in range(2 * BATCH):
                 lane_units[lane], lane_errors[lane] = -1, np.nan
             for near_group in range(listed):
                 start = index(near_groups, near_group)
                 for at in range(start, min(start + GROUP, count)):
-                    near = not_above(load_batch(scores, at * BATCH), limit) & lanes & ~sole
+                    near = not_above(load_batch(scores, at * BATCH), limit) & lanes & ~sure
                     while near:
                         lane, unit = lowest_bit(near), index(candidates, at)
                         error = squared_distance(
@@ -148,10 +152,18 @@ def sweep(
                         near &= near - 1
         for lane in range(size):
             row = index(rows, first + lane)
-            if sole >> lane & 1:
-                units[0, np.uintp(row)] = unit = index(candidates, np.int64(entry(batch, lane)))
+            if sure >> lane & 1:
+                unit = index(candidates, np.int64(entry(batch, lane)))
                 if errors.shape[1]:
-                    errors[0, np.uintp(row)] = squared_distance(signals, row, frame.weights, unit)
+                    error = squared_distance(signals, row, frame.weights, unit)
+                    if second:
+                        other = index(candidates, np.int64(entry(batch, BATCH + lane)))
+                        its = squared_distance(signals, row, frame.weights, other)
+                        unit, other = (unit, other) if error < its else (other, unit)
+                        units[1, np.uintp(row)], errors[1, np.uintp(row)] = other, max(error, its)
+                        error = min(error, its)
+                    errors[0, np.uintp(row)] = error
+                units[0, np.uintp(row)] = unit
             else:
                 for place in range(len(units)):
                     units[place, np.uintp(row)] = lane_units[2 * lane + place]

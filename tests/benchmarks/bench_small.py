@@ -15,7 +15,8 @@ SIGNALS = clusters(150, 4).astype(float)
 
 def ours(side, count):
     topology = {"kind": "lattice", "shape": [side, side]}
-    return somsim.fit(SIGNALS, topology=topology, signals=count, init="sample", seed=0)
+    ends = {"sigma": [1, 1 / 3], "rate": [0.5, 0.5 / 3]}  # those of MiniSom's defaults
+    return somsim.fit(SIGNALS, topology=topology, signals=count, init="sample", seed=0, **ends)
 
 
 def with_minisom(side, count):

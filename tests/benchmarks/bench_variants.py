@@ -11,6 +11,7 @@ from harness import Case
 from workloads import clusters, sample, structureless
 
 import somsim
+from somsim.plugin import Metric, Trial
 
 MODES = {"batch": {"epochs": 10}, "online": {"signals": 20_000}}
 LATTICE = {"kind": "lattice", "shape": [32, 32]}
@@ -22,7 +23,10 @@ def training(signals, mode="batch", threads=None, **topology):
 
 
 def scoring(net, signals):
-    return [net.measure(kind, signals) for kind in ("quantization_error", "topographic_error")]
+    """Measure both errors from one trial, as `somsim run` and `somsim score` do."""
+    metrics = [Metric.parse(kind) for kind in ("quantization_error", "topographic_error")]
+    trial = Trial(net, net.rows(net.read(signals)), metrics)
+    return [metric.measure(trial) for metric in metrics]
 
 
 def cases():
