@@ -61,7 +61,7 @@ def plot(
     given: dict[str, Any] = {"columns": columns, "metrics": metrics, "voronoi": voronoi or None}
     given |= {"clusters": clusters, "frames": frames}
     options: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
-    which = {"model": model, "distribution": distribution, "repeat": repeat}
+    which: dict[str, Any] = {"model": model, "distribution": distribution, "repeat": repeat}
     which = {key: value for key, value in which.items() if value is not None}
     out = out or Path(f"{kind}.{'gif' if kind == 'animation' else 'png'}")
     if kind == "animation":

@@ -8,6 +8,7 @@ import numpy as np
 from somsim.arrays import Array
 from somsim.errors import SomsimError, suggestion
 from somsim.network.network import Network
+from somsim.signals.rows import Rows
 
 
 class Plane(NamedTuple):
@@ -31,22 +32,12 @@ class Plane(NamedTuple):
     @classmethod
     def principal(cls, rows: Array) -> "Plane":
         """Show the plane in which the rows spread most. A gap counts as the column's mean."""
-        known = ~np.isnan(rows)
-        centre = np.nansum(rows, axis=0, dtype=np.float64) / known.sum(axis=0).clip(1)
-        centred = np.where(known, rows - centre, 0.0)
-        centred /= np.abs(centred).max() or 1.0
-        # Subspace iteration costs a few products, however many columns there are.
-        basis = np.random.default_rng(0).normal(size=(len(centre), 8))
-        for _ in range(1 if len(centre) <= 8 else 8):
-            basis = np.linalg.qr(centred.T @ (centred @ basis)).Q
-        along = centred @ basis
-        squares, mix = np.linalg.eigh(along.T @ along)
-        axes = np.column_stack([basis @ mix[:, ::-1], 0 * centre])[:, :2]
-        axes *= np.sign(axes[np.abs(axes).argmax(axis=0), [0, 1]])
-        shares = np.append(squares[::-1], 0).clip(0) / (np.vdot(centred, centred) or 1.0)
-        x, y = (f"principal axis {n + 1} ({shares[n]:.0%} of the variance)" for n in (0, 1))
+        sample = Rows(rows)
+        (spreads, axes), moments = sample.principal_axes(2), sample.moments
+        shares = spreads**2 * moments.mass.max() / (moments.squares.sum() or 1.0)
+        x, y = (f"principal axis {n + 1} ({shares[n]:.0%} of variance)" for n in (0, 1))
+        centre = moments.mean
         # Unlike a matrix product, einsum wakes no threads that would compete with training.
-        axes = np.ascontiguousarray(axes.T)
         return cls(
             lambda rows: np.einsum("rd,ad", np.nan_to_num(rows - centre), axes).T, (x, y), True
         )

@@ -101,7 +101,9 @@ def _tables(keys: list[Column], values: list[Column], width: int) -> Iterator[Ta
             )
         for line in list(zip(*columns, strict=True))[1:]:
             table.add_row(*line)
-        yield from [table, ""] if values else [table]
+        yield table
+        if values:
+            yield ""
 
 
 def _width(columns: list[Column]) -> int:

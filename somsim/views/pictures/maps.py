@@ -6,7 +6,7 @@ import numpy as np
 
 from somsim.arrays import Array
 from somsim.errors import Undefined
-from somsim.signals.passes import Pass, unit_sums
+from somsim.plugin import Trial
 from somsim.signals.rows import Rows
 from somsim.signals.table import Table
 from somsim.views.axis import Axis
@@ -121,7 +121,7 @@ def _hits(subject: Subject, counted: int | None) -> tuple[Array, list[str]]:
         rows = Rows(sample.signals, sample.row_weights)
         if rows.count < sample.total:
             notes = [f"Hits are counted on a sample of {rows.count:,} of {sample.total:,} rows."]
-    return unit_sums(rows, Pass(net.scaled_weights, errors=False)).counts, notes
+    return Trial(net, rows).hits, notes
 
 
 def _groups(
