@@ -7,7 +7,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -43,7 +43,12 @@ class Sealed:
         self._content = dumps(value)
         self._plugins = [p for p in _imported.copy().values() if p.module.encode() in self._content]
 
-    def open(self) -> Any:
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave out the opened value, when one worker passes it to another."""
+        return {"_content": self._content, "_plugins": self._plugins}
+
+    @cached_property
+    def value(self) -> Any:
         for plugin in self._plugins:
             _adopt(plugin)
         return pickle.loads(self._content)

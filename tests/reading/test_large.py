@@ -9,7 +9,7 @@ from polars.testing import assert_frame_equal
 
 import somsim
 from somsim import SomsimError
-from somsim.plugin import metric
+from somsim.plugin import trial
 from somsim.signals import disk, found, rows, streamed
 from somsim.signals.reading import frames, read, read_table, text
 
@@ -102,7 +102,7 @@ def test_scores_summed_over_parts_equal_those_of_the_whole(files, monkeypatch, t
         "models": {"m": {"kind": "kfm", "topology": GRID, "epochs": 2}},
     }
     whole = somsim.run(scenario)
-    for module in (rows, metric, found):
+    for module in (rows, trial, found):
         monkeypatch.setattr(module, "PART_ROWS", 5000)
     monkeypatch.setattr(read, "MOST_BYTES", 0)
     parts, saved = somsim.run(scenario), somsim.run(scenario, tmp_path / "out")
@@ -124,7 +124,7 @@ def test_fit_and_apply_allocate_a_small_share_of_a_large_file(cli, monkeypatch):
     assert cli("fit", "small.npy", *quick).status == 0  # Loads all code before the count starts.
     monkeypatch.setattr(read, "MOST_BYTES", 0)
     monkeypatch.setattr("os.sched_getaffinity", lambda _: {0}, raising=False)
-    for module in (rows, metric, found):
+    for module in (rows, trial, found):
         monkeypatch.setattr(module, "PART_ROWS", 2**14)
     tracemalloc.start()
     try:

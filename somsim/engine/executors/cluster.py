@@ -64,7 +64,9 @@ class Cluster:
             worker = min(threads, key=lambda w: self._running[w] / threads[w], default=None)
             self._running[worker] += 1
         try:
-            [answer] = self.workers.each(partial(advance, task=task), [parcel], waiting, worker)
+            [answer] = self.workers.each(
+                partial(advance, task=task), [parcel], waiting=waiting, worker=worker
+            )
         finally:
             with self._choosing:
                 self._running[worker] -= 1

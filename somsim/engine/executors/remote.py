@@ -44,9 +44,9 @@ class Parcel:
         sealed = Sealed(replace(run, distribution=None), self._dumps)  # type: ignore[arg-type]
         return Task(sealed, self._files | inputs.of_paths(run.model), saving, folder)
 
-    @cached_property
+    @property
     def content(self) -> tuple[Scenario, Distribution, Any]:
-        return self._sealed.open()
+        return self._sealed.value
 
     @cached_property
     def sources(self) -> Callable[[int], Source]:
@@ -77,7 +77,7 @@ class Answer(NamedTuple):
 def advance(parcel: Parcel, task: Task) -> Answer:
     """Take a run to its next checkpoint, or to its end."""
     scenario, distribution, _ = parcel.content
-    run, reached = replace(task.run.open(), distribution=distribution), []
+    run, reached = replace(task.run.value, distribution=distribution), []
 
     def open_source(run: Run) -> Source:
         _require_files(task.files)

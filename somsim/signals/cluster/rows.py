@@ -102,7 +102,9 @@ class ClusterRows(StreamedRows):
         return merge_tree(self._each_part(visit, merge), merge)
 
     def _each_part(self, visit: Any, merge: Any) -> Iterator[Any]:
-        return self._values.workers.each(partial(_visit, _sealed((visit, merge))), self._parts)
+        # The visit holds the weights, so it travels once to each worker and not with each part.
+        workers, sealed = self._values.workers, _sealed((visit, merge))
+        return workers.each(_visit, self._parts, shared=[workers.keep(lambda: sealed)])
 
     @cached_property
     def _parts(self) -> list[Held]:
@@ -156,13 +158,13 @@ def _part(
     *pieces: Array,
 ) -> Part:
     signals = matrix(_joined(places, dtype, *pieces))
-    for change in changes.open():
+    for change in changes.value:
         signals = change(signals)
     return first, signals, *beside
 
 
-def _visit(sealed: Sealed, part: Part) -> Any:
-    (visit, merge), (first, signals, row_weights, targets) = sealed.open(), part
+def _visit(part: Part, sealed: Sealed) -> Any:
+    (visit, merge), (first, signals, row_weights, targets) = sealed.value, part
     block, size = Block(matrix(signals), first, row_weights, targets), leaf_size(signals.shape[1])
     results = (visit(block.cut(start, start + size)) for start in range(0, len(block), size))
     return merge_tree(results, merge) if merge else list(results)

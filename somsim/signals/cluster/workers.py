@@ -76,22 +76,35 @@ class Workers:
 
     def each(
         self,
-        function: Callable[[Any], Any],
+        function: Callable[..., Any],
         inputs: Sequence[Held],
+        *,
+        shared: Sequence[Held] = (),
         waiting: Callable[[], None] = lambda: None,
         worker: str | None = None,
     ) -> Iterator[Any]:
-        """Yield `function` of each input in order, computed where the input is or on `worker`.
+        """Yield `function(input, *shared)` in order, computed where the input is or on `worker`.
 
         `waiting` is called now and then, and may raise to give up.
         """
         from distributed import KilledWorker
 
+        def submit_missing() -> None:
+            missing = [
+                p for p in range(place, len(inputs)) if not futures[p] or futures[p].cancelled()
+            ]
+            arguments = [[inputs[p].future() for p in missing]]
+            arguments += [[held.future()] * len(missing) for held in shared]
+            made = self.client.map(function, *arguments, pure=False, **preferred)
+            for p, future in zip(missing, made, strict=True):
+                futures[p] = future
+
+        preferred = {"workers": [worker], "allow_other_workers": True} if worker else {}
         futures: list[Any] = [None] * len(inputs)
         place = losses = 0
         while place < len(inputs):
             try:
-                self._submit_missing(function, inputs, futures, place, worker)
+                submit_missing()
                 while place < len(inputs):
                     result = _result(futures[place], waiting)
                     futures[place], place = None, place + 1
@@ -106,21 +119,6 @@ class Workers:
                     raise Halt("the scheduler is gone, or its workers keep dying") from None
                 if not isinstance(error, CancelledError):
                     raise
-
-    def _submit_missing(
-        self,
-        function: Any,
-        inputs: Sequence[Held],
-        futures: list[Any],
-        first: int,
-        worker: str | None,
-    ) -> None:
-        places = [p for p in range(first, len(inputs)) if not futures[p] or futures[p].cancelled()]
-        preferred = {"workers": [worker], "allow_other_workers": True} if worker else {}
-        held = [inputs[place].future() for place in places]
-        made = self.client.map(function, held, pure=False, **preferred)
-        for place, future in zip(places, made, strict=True):
-            futures[place] = future
 
 
 def _result(future: Any, waiting: Callable[[], None]) -> Any:
