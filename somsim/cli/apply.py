@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
     from somsim.signals.table import Table
 
-_OTHER_FORMATS = (".gz", ".json", ".npy", ".npz", ".parquet", ".tsv", ".xls", ".xlsx")
+_OTHER_FORMATS = (".gz", ".json", ".npy", ".npz", ".ods", ".parquet", ".tsv", ".xls", ".xlsx")
 
 
 @explaining_table_options()

@@ -36,6 +36,7 @@ def score(
     from somsim.network.file import load_network
     from somsim.plugin import Metric, Trial
     from somsim.plugin.registry import Registry
+    from somsim.signals.population import check_range
     from somsim.views.fitted import score_lines
     from somsim.views.terminal import say
 
@@ -50,6 +51,7 @@ def score(
         chosen += scoring.answer_metrics(table)
     trial = Trial(net, net.rows(table), chosen, table)
     with under(str(data)):
+        check_range(trial.rows.moments, table.columns)
         scored = len(trial.winners)
     scores = scoring.score(trial, chosen)
     if as_json:

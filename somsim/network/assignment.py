@@ -91,7 +91,8 @@ def _frame(
     if table.labels is not None:
         own["label"] = _text(table.labels)
     own["unit"] = answers.winners
-    own |= units[_or_null(answers.winners)].to_dict()
+    winners = pl.Series(answers.winners).replace(-1, None)
+    own |= {column.name: column.gather(winners) for column in units}
     own |= {"distance": answers.distances, "cluster": own.pop("cluster")}
     own["outlier_score"] = answers.outlier_scores
     if net.labels is not None:
@@ -110,7 +111,3 @@ def _frame(
 def _text(cells: Array | pl.Series) -> pl.Series:
     text = cells if isinstance(cells, pl.Series) else pl.Series(cells.tolist(), dtype=pl.String)
     return text.replace("", None)
-
-
-def _or_null(units: Array) -> pl.Series:
-    return pl.Series(units).replace(-1, None)

@@ -61,11 +61,11 @@ class Population:
         if self.holdout:
             marks = self._draw_holdout(seed, rows.count)
             held_out, rows = (rows.subset(np.flatnonzero(part)) for part in (marks, ~marks))
-            _check_range(held_out.moments, table.columns)
+            check_range(held_out.moments, table.columns)
         if table.row_weights is not None and not table.row_weights.any():
             raise SomsimError("row_weights: every row has the weight 0")
         moments = scaled(rows, replace(self.transforms, cosine=False), table).moments
-        _check_range(moments, table.columns)
+        check_range(moments, table.columns)
         for column in np.flatnonzero(moments.mass == 0)[:1]:
             raise SomsimError(
                 f"column {table.columns[column]!r} has no values{' to train on' * bool(held_out)}. "
@@ -105,7 +105,7 @@ def _targets(table: Table) -> np.ndarray | None:
     return table.classes[1]
 
 
-def _check_range(moments: Moments, columns: list[str]) -> None:
+def check_range(moments: Moments, columns: list[str]) -> None:
     for column in np.flatnonzero(np.maximum(-moments.low, moments.high) > LARGEST_VALUE)[:1]:
         raise SomsimError(
             f"column {columns[column]!r} holds a value that is infinite or beyond "

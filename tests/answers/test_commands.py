@@ -89,6 +89,8 @@ def test_apply_fills_gaps_and_keeps_and_reports_a_row_with_no_values(cli, fitted
     assert rows.unit[1] == -1
     assert rows.drop(columns=["id", "unit"]).loc[1].isna().all()
     assert "no values" in ended.err
+    Path("void.csv").write_text("age,income\nNA,NA\n")
+    assert cli("apply", "out", "void.csv", "--fill").out.splitlines()[1].startswith("1,-1,,")
 
 
 def test_apply_says_which_lines_it_took_for_no_rows(cli, fitted):

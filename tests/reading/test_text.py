@@ -202,6 +202,8 @@ def test_the_header_option_settles_a_first_row(read):
         ("a\n1,5\n2,25\n", "separator"),
         (gzip.compress(CLEAN.encode())[:-12], "cut short"),
         (bytes(range(256)), "format that is not read"),
+        ("<html><table><tr><td>1</td></tr></table></html>", "format that is not read"),
+        (CLEAN.encode("utf-16-le"), "`encoding`"),
     ],
 )
 def test_a_faulty_or_ambiguous_file_is_refused_with_its_cause(read, content, message):
@@ -215,6 +217,7 @@ def test_options_settle_what_is_ambiguous(read):
     assert read('a,b\n"1,234",5\n', decimal=".").values[0, 0] == 1234
     assert read("a\n1,5\n2,25\n", separator=";").values.tolist() == [[1.5], [2.25]]
     assert read("рост,вес\n1,2\n".encode("cp1251"), encoding="cp1251").columns == ["рост", "вес"]
+    assert_array_equal(read(CLEAN.encode("utf-16-le"), encoding="utf-16-le").values, VALUES)
     gaps = read("a,b\n-999.0,1\n2,lost\n3,4\n", missing=[-999, "lost"]).values
     assert_array_equal(gaps, [[NAN, 1], [2, NAN], [3, 4]])
 

@@ -24,6 +24,8 @@ def open_arff(text: Text) -> Cells:
             types.append(attribute[2].lower())
     else:
         raise SomsimError(f"{text.path} is no ARFF file: it has no @data line")
+    if not given:
+        raise SomsimError(f"{text.path} is no ARFF file: it has no @attribute line")
     first = next((line.strip() for line in lines if line.strip()[:1] not in "%"), "")
     if first.startswith("{"):
         raise SomsimError(f"{text.path} is sparse ARFF, which is not read. Save it dense.")

@@ -20,7 +20,8 @@ from somsim.signals.reading.text import Text
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _BY_SUFFIX = {".arff": open_arff, ".lrn": open_lrn, ".cls": open_cls}
 _PARTS = (".csv", ".tsv", ".parquet", ".pq", ".npy")
-_READ = "CSV and other text tables (gzipped or not), workbooks, Parquet and .npy"
+_NOT_READ = (".zip", ".npz", ".json", ".jsonl", ".tsp")
+_MARKUP = re.compile(rb"(?i)\W*<(html|table|\?xml|!doctype)")  # Web services call it .xls.
 
 
 def _suffix(path: Path) -> str:
@@ -39,8 +40,13 @@ def open_path(path: Path, options: TableOptions) -> Cells:
         from somsim.signals.reading.workbook import open_workbook
 
         return open_workbook(path, options)
-    if suffix in (".zip", ".npz", ".json", ".jsonl", ".tsp") or _is_binary(start):
-        raise SomsimError(f"{path} is in a format that is not read. Those read are {_READ}.")
+    if suffix in _NOT_READ or _MARKUP.match(start) or (_is_binary(start) and not options.encoding):
+        raise SomsimError(
+            f"{path} is in a format that is not read. Those read are CSV and other text tables "
+            "(gzipped or not), workbooks, Parquet and .npy."
+            + " If it is text, set `encoding`."
+            * (suffix in (".csv", ".tsv", ".txt"))
+        )
     if options.sheet is not None:
         raise SomsimError(f"sheet: {path} is no workbook")
     text = Text(path, options.encoding)

@@ -12,7 +12,7 @@ from somsim.errors import SomsimError
 from somsim.signals.reading.cells import Batch, Cells
 from somsim.signals.reading.names import default_names, unique_names
 
-_BATCH_CELLS, _BATCHES_IN_SLICE = 2**20, 4
+_BATCH_CELLS, _BATCHES_IN_SLICE = 2**20, 2
 
 
 def _batch_rows(width: int) -> int:

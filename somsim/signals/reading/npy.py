@@ -11,10 +11,12 @@ NPY = b"\x93NUMPY"
 
 
 def first_bytes(path: Path) -> bytes:
-    """Return enough of a file to tell its format."""
-    if path.exists() and not path.is_file():
-        raise SomsimError(f"cannot read {path}: it is a pipe or a device. Save it as a file.")
+    """Return enough of a file to tell its format, and nothing for a folder."""
     try:
+        if path.is_dir():
+            return b""
+        if path.exists() and not path.is_file():
+            raise SomsimError(f"cannot read {path}: it is a pipe or a device. Save it as a file.")
         with path.open("rb") as file:
             return file.read(512)
     except OSError as error:

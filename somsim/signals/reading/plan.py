@@ -120,6 +120,8 @@ class Plan:
                 f"{origin} has {count} numeric columns and the network {len(wanted.columns)}, and "
                 "without names they are matched by position. Set `columns`, `label` or `ignore`."
             )
+        if not count and (self._options.roles() or self._options.ignore):
+            raise SomsimError(f"{origin} has no column of numbers left to train on")
         if not count:
             raise SomsimError(
                 f"{origin} has no column of numbers among {listing(self._cells.names)}. "

@@ -98,7 +98,7 @@ def _open(data: Any, options: TableOptions | None, wanted: Wanted | None) -> "Ta
     values: Any = None
     if _is_path(data):
         data = Path(fsdecode(data)).expanduser()
-        if not data.is_dir() and first_bytes(data).startswith(NPY):
+        if first_bytes(data).startswith(NPY):
             origin, values = str(data), open_npy(data)
     elif not hasattr(type(data), "columns"):
         values = data if isinstance(data, DiskArray) else matrix(data)

@@ -39,8 +39,9 @@ class SompakMap(NamedTuple):
 
 
 def _first_lines(text: Text) -> list[tuple[int, str]]:
+    """Return the first two lines that are no comments, with their numbers; "" if there is none."""
     lines = ((n, line) for n, line in enumerate(text.head, 1) if line.strip()[:1] not in "#")
-    return [pair for _, pair in zip(range(2), lines, strict=False)]
+    return [next(lines, (0, "")) for _ in range(2)]
 
 
 def _names(text: Text) -> list[str] | None:
@@ -48,20 +49,24 @@ def _names(text: Text) -> list[str] | None:
 
 
 def is_sompak(text: Text, suffix: str) -> bool:
-    lines = [line for _, line in _first_lines(text)]
-    if not lines or not (header := _HEADER.fullmatch(lines[0])):
+    (_, first), (_, second) = _first_lines(text)
+    if not (header := _HEADER.fullmatch(first)):
         return _names(text) is not None
     if header["grid"] or _names(text):
         return True
     # A lone number may also be the top of a single column.
-    words = len(lines[-1].split())
-    return words > 1 or (header["dim"] == "1" and suffix in (".dat", ".cod"))
+    return len(second.split()) > 1 or (header["dim"] == "1" and suffix in (".dat", ".cod"))
 
 
 def open_sompak(text: Text) -> Cells:
-    [(line, first), *_] = _first_lines(text) or [(0, "")]
+    (line, first), (_, second) = _first_lines(text)
     header, given = _HEADER.fullmatch(first), _names(text)
     dim = int(header["dim"]) if header else len(given or ())
+    if header and len(second.split()) < dim:
+        raise SomsimError(
+            f"{text.path} has {len(second.split())} values after a header that asks for {dim}. "
+            "Mend the first row or the header."
+        )
     if given is not None and len(given) != dim:
         raise SomsimError(f"{text.path} has {dim} values in a row, but #n gives {len(given)} names")
     # The format's own columns are named last, so that they never take the user's names.
@@ -90,7 +95,7 @@ def open_sompak(text: Text) -> Cells:
 
 def read_map(path: Path) -> SompakMap:
     text = Text(path)
-    [(_, first), *_] = _first_lines(text) or [(0, "")]
+    (_, first), _ = _first_lines(text)
     header = _HEADER.fullmatch(first)
     if not header or not header["rows"]:
         raise SomsimError(
