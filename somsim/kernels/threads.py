@@ -103,7 +103,7 @@ def one_ahead(items: Iterable[Item]) -> Iterator[Item]:
     """Yield the items, while a thread of its own already makes the next one."""
     remaining = ([item] for item in items)
     with ThreadPoolExecutor(1, "somsim-ahead") as pool:
-        coming = pool.submit(next, remaining, [])
+        coming: Future[list[Item]] = pool.submit(next, remaining, [])
         while made := coming.result():
             coming = pool.submit(next, remaining, [])
             yield made.pop()

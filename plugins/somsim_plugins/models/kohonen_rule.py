@@ -105,7 +105,7 @@ def _learn(
 
 @inlined
 def _gaussian(squares: Array, rate: float, sigma: float, out: Array) -> None:
-    slope = splat_tile(-0.5 * np.log2(np.e) / (sigma * sigma + 1e-30))
+    slope = splat_tile(-0.5 / np.log(2) / (sigma * sigma + 1e-30))
     for at in range(0, len(squares), TILE):
         power = load_tile(squares, at) * slope
         strength = exp2(power) * splat_tile(rate)
