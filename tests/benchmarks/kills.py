@@ -56,7 +56,7 @@ def main(kills, folder):
             # Most of a short life would be Python starting, so the clock starts with the work.
             while state(out) == before and process.poll() is None:
                 time.sleep(0.002)
-            time.sleep(random.uniform(0, 0.5 + work / kills))
+            time.sleep(random.uniform(0, 0.4 + work / kills / 2))
             assert process.poll() is None, "it ended before the kill: give the scenario more work"
             process.kill()
         saved = (len(list(out.rglob(name))) for name in ("network.npz", "checkpoint.npz"))
