@@ -100,13 +100,7 @@ class Network:
         Without `count` they are the stored ones, or else a graph's own pieces, or on a grid as
         many as separate the units best.
         """
-        if count is None and "clusters" not in self.arrays:
-            return self._own_clusters.copy()
         return clusters(self, count)
-
-    @cached_property
-    def _own_clusters(self) -> Array:
-        return clusters(self)
 
     def u_matrix(self, neighbours: int = 8) -> Array:
         """Return each unit's mean distance to its neighbours: on a square sheet, 4 or 8."""
