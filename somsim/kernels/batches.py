@@ -16,6 +16,7 @@ from somsim.kernels.wide import (
     load_batch,
     load_octet,
     not_above,
+    prefetch,
     splat_batch,
     splat_entry,
     splat_octet,
@@ -38,6 +39,9 @@ def fill_batch(
 ) -> None:
     """Fill a batch with the signals listed from `first` up to and with `last`, in a frame."""
     dim, scales = signals.shape[1], splat_octet(scale)
+    for coming in range(first + BATCH, min(first + 2 * BATCH, len(rows))):
+        for j in range(0, min(dim, 64), 64 // signals.itemsize):
+            prefetch(signals, index(rows, coming) * dim + j)
     if dim < OCTET:
         for j in range(dim):
             offset = entry(centre, j)

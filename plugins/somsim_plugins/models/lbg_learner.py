@@ -57,8 +57,8 @@ class Lloyd(BatchLearner):
         return None if self.done else Pass(self.weights, directions=self.axes)
 
     def learn(self, sums: Sums) -> None:
-        assert sums.errors is not None
-        error, measured = float(sums.errors.sum()), self.weights
+        error = math.inf if sums.errors is None else float(sums.errors.sum())
+        measured = self.weights
         gain, self.error = self.error - error, error
         self.passes += 1
         self.counts, self.weights = sums.counts, sums.means(measured)
@@ -178,8 +178,10 @@ class Ranked(Lloyd):
     def ask(self) -> Pass | None:
         if self.done:
             return None
+        if len(self.weights) < self._units:
+            return Pass(self.weights, errors=False, directions=self.axes)
         if len(self.weights) > self._units:
-            return Pass(self.weights, utility=self.passes >= 2)
+            return Pass(self.weights, errors=False, utility=self.passes >= 2)
         # Cells change little once they converge, so their axes can rest until one is empty.
         resting = self.passes >= 2 and self.counts.all()
         return Pass(self.weights, directions=None if resting else self.axes)
