@@ -22,7 +22,9 @@ from somsim.kernels.workspace import borrowed
 
 _DEEPEST = 40
 # Filtering pays once a box has kept no more than this share of the rows since the last time.
-_SHRUNK = 0.2
+_SHRUNK = 0.1
+# A smaller box would leave fewer units, but cost more to filter than that saves.
+_SMALLEST = 192
 
 
 def prune_and_sweep(
@@ -116,8 +118,7 @@ def _descend(
     points, rows, spare, lists, batches, box, stack = work
     terms, axes, second = onto.terms, len(onto.axes), len(units) > 1
     size, width = terms.shape
-    # Smaller boxes leave fewer units, which matters more the more columns there are.
-    screened, smallest = signals.shape[1] > 3 * width, 192 if width == OCTET else 96
+    screened = signals.shape[1] > 3 * width
     # A row with gaps, or too far out for float32, has no point.
     plain = _split(points, rows, axes, 2.0**48, spare)
     infinite, pairs, gathered, height = 0, 0, -1, 1
@@ -130,8 +131,8 @@ def _descend(
         inside, below = rows[start:stop], 0
         if (
             count > GROUP
-            and filtered > smallest
-            and len(inside) <= max(smallest, _SHRUNK * filtered)
+            and filtered > _SMALLEST
+            and len(inside) <= max(_SMALLEST, _SHRUNK * filtered)
         ):
             enclose(points, inside, box)
             if gathered != first:
@@ -143,7 +144,7 @@ def _descend(
             first, filtered = after, len(inside)
         listed = lists[first:]
         if (
-            len(inside) > (2 * BATCH if screened else smallest)
+            len(inside) > (2 * BATCH if screened else _SMALLEST)
             and count > 2 * GROUP
             and depth < _DEEPEST
         ):
