@@ -8,6 +8,7 @@ from somsim.arrays import Array
 from somsim.kernels.jit import kernel
 from somsim.kernels.vectors import multiply_add, store
 from somsim.kernels.wide import OCTET, entry, load_octet, splat_octet
+from somsim.kernels.workspace import borrowed
 
 _CHUNK = 4 * OCTET
 
@@ -17,7 +18,9 @@ def convolve(values: Array, axis: int, first: int, taps: Array, wraps: bool) -> 
     inner = math.prod(values.shape[axis + 1 :])
     size = values.shape[axis] * inner
     before, after = (-first * inner, (first + len(taps)) * inner) if wraps else (0, 0)
-    line, out = np.zeros(before + size + after + 2 * _CHUNK), np.empty(values.size + _CHUNK)
+    line = borrowed("line", before + size + after + 2 * _CHUNK, np.float64)
+    line[:_CHUNK] = line[-_CHUNK:] = 0
+    out = np.empty(values.size + _CHUNK)
     lines = np.ascontiguousarray(values, np.float64).reshape(-1, size)
     _convolve(lines, inner, first, taps, before, after, line, out)
     return out[: values.size].reshape(values.shape)

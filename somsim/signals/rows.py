@@ -98,14 +98,13 @@ class Rows:
         self.threads = threads
         self._axes: dict[int, tuple[Array, Array]] = {}
 
-    @cached_property
-    def _leaves(self) -> list[Block]:
-        size = leaf_size(self.dim)
-        return [self._all.cut(start, start + size) for start in range(0, self.count or 1, size)]
-
     def map(self, visit: Callable[[Block], Result]) -> Iterator[Result]:
         """Visit every leaf, perhaps in parallel, and yield the results in row order."""
-        return in_order(visit, self._leaves, self.threads if len(self._leaves) > 1 else 1)
+        size = leaf_size(self.dim)
+        if self.count <= size:
+            return map(visit, [self._all])
+        leaves = (self._all.cut(start, start + size) for start in range(0, self.count, size))
+        return in_order(visit, leaves, self.threads)
 
     def fold(
         self, visit: Callable[[Block], Result], merge: Callable[[Result, Result], Result]

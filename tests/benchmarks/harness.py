@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+TURNS = 6
 HEADINGS = [
     "Case",
     "somsim",
@@ -78,26 +79,38 @@ class Outcome(NamedTuple):
 def perform(case, patience):
     """Time a case. Return its outcome, and the peers that are not installed."""
     count = case.per[1] if case.per else 1
-    ours, peers, missing = _time(case.ours, count, case.quality, patience), {}, []
-    for name, peer in case.peers.items():
+    works, results, missing = {None: case.ours} | case.peers, {}, []
+    for name, work in works.items():
         try:
-            peers[name] = _time(peer, case.peer_counts.get(name, count), case.quality, patience)
+            results[name] = work()  # also the warm-up
         except ImportError:
             missing.append(name)
-    return Outcome(case, ours, peers), missing
+    turns = {name: [] for name in results}
+    # They take turns, so that a slow spell of the machine does not fall on one of them alone.
+    for _ in range(TURNS):
+        for name, earlier in turns.items():
+            if sum(seconds for seconds, _ in earlier) < 4 * patience:
+                earlier.append(_turn(works[name], patience / TURNS))
+    timings = {
+        name: Timing(
+            min(taken)[0] / case.peer_counts.get(name, count),
+            max(megabytes for _, megabytes in taken),
+            case.quality(results[name]) if case.quality else math.nan,
+        )
+        for name, taken in turns.items()
+    }
+    return Outcome(case, timings.pop(None), timings), missing
 
 
-def _time(work, count, quality, patience):
-    """Warm up, then keep the best of two or more calls, or of one if a call is slow."""
+def _turn(work, patience):
+    """Return the best time of the calls that fit, and the memory that they took."""
     time.sleep(0.15)  # the threads of BLAS and OpenMP spin for a while after their last job
-    result = work()
     before, times = _forget_peak(), []
     while not times or sum(times) < patience * (3 if len(times) == 1 else 1):
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
-    megabytes = _status("VmHWM") - before
-    return Timing(min(times) / count, megabytes, quality(result) if quality else math.nan)
+    return min(times), _status("VmHWM") - before
 
 
 def _forget_peak():
@@ -118,7 +131,7 @@ def _status(key):
 def machine_peak():
     """Return the operations a second of numpy's float32 matrix product on all cores."""
     square = np.ones((2048, 2048), np.float32)
-    return 2 * 2048**3 / _time(lambda: square @ square, 1, None, 0.5).seconds
+    return 2 * 2048**3 / _turn(lambda: square @ square, 3)[0]
 
 
 def cells(outcome, peak):

@@ -26,7 +26,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))
     parser.add_argument("-k", default="", metavar="TEXT", help="only cases whose name has this")
-    parser.add_argument("--patience", type=float, default=0.5, help="seconds to repeat each for")
+    parser.add_argument("--patience", type=float, default=1, help="seconds to repeat each for")
     parser.add_argument("--write", action="store_true", help="put the tables in " + PAGE.name)
     arguments = parser.parse_args()
     if unknown := set(arguments.groups) - set(GROUPS):

@@ -18,8 +18,8 @@ def shaped(kind, *sides, **options):
 
 
 TOPOLOGIES = st.one_of(
-    shaped("chain", st.integers(1, 90)),
-    shaped("ring", st.integers(3, 90)),
+    shaped("chain", st.integers(1, 200)),
+    shaped("ring", st.integers(3, 400)),
     shaped("lattice", st.integers(1, 9), st.integers(1, 9), st.integers(1, 3)),
     shaped("cylinder", SIDES, SIDES),
     shaped("torus", SIDES, SIDES),

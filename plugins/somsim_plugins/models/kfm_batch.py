@@ -9,6 +9,8 @@ from somsim.plugin import Array, BatchLearner, Layout, Pass, Sums, scheduled, sm
 if TYPE_CHECKING:
     from somsim_plugins.models.kfm import KFM
 
+_UNREACHED = 1e-200
+
 
 class BatchKFM(BatchLearner):
     """Each epoch puts every unit at the mean of the rows, weighted by h(unit, winner)."""
@@ -36,7 +38,9 @@ class BatchKFM(BatchLearner):
         spread = smooth(self.layout, self.options.neighbourhood, self.sigma, both)
         dim = self.weights.shape[1]
         pull, mass = spread[:, :dim], spread[:, dim:]
-        self.weights = np.divide(pull, mass, out=self.weights.copy(), where=mass > 1e-200)
+        before, self.weights = self.weights, pull / np.maximum(mass, _UNREACHED)
+        if (unreached := mass <= _UNREACHED).any():
+            np.copyto(self.weights, before, where=unreached)
         self.epoch += 1
 
     def status(self) -> dict[str, float]:
