@@ -16,7 +16,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-TURNS = 6
+TURNS = 4
+SQUARE = np.ones((1536, 1536), np.float32)
 HEADINGS = [
     "Case",
     "somsim",
@@ -25,7 +26,7 @@ HEADINGS = [
     "Target",
     "Quality (peer)",
     "Memory, MB (peer)",
-    "Share of peak",
+    "Share of peak GFLOP/s",
 ]
 
 
@@ -60,6 +61,8 @@ class Outcome(NamedTuple):
     case: Case
     ours: Timing
     peers: dict[str, Timing]
+    peak: float
+    """The most operations a second of numpy's float32 matrix product, between the turns."""
 
     @property
     def best_peer(self):
@@ -85,9 +88,11 @@ def perform(case, patience):
             results[name] = work()  # also the warm-up
         except ImportError:
             missing.append(name)
-    turns = {name: [] for name in results}
+    turns, products = {name: [] for name in results}, [math.inf]
     # They take turns, so that a slow spell of the machine does not fall on one of them alone.
     for _ in range(TURNS):
+        if case.operations:
+            products.append(_turn(lambda: SQUARE @ SQUARE, patience / TURNS)[0])
         for name, earlier in turns.items():
             if sum(seconds for seconds, _ in earlier) < 4 * patience:
                 earlier.append(_turn(works[name], patience / TURNS))
@@ -99,7 +104,7 @@ def perform(case, patience):
         )
         for name, taken in turns.items()
     }
-    return Outcome(case, timings.pop(None), timings), missing
+    return Outcome(case, timings.pop(None), timings, 2 * len(SQUARE) ** 3 / min(products)), missing
 
 
 def _turn(work, patience):
@@ -128,13 +133,7 @@ def _status(key):
     return math.nan
 
 
-def machine_peak():
-    """Return the operations a second of numpy's float32 matrix product on all cores."""
-    square = np.ones((2048, 2048), np.float32)
-    return 2 * 2048**3 / _turn(lambda: square @ square, 3)[0]
-
-
-def cells(outcome, peak):
+def cells(outcome):
     """Return the cells under `HEADINGS`."""
     case, ours, name = outcome.case, outcome.ours, outcome.best_peer
     peer = outcome.peers.get(name, Timing(math.nan, math.nan, math.nan))
@@ -147,7 +146,9 @@ def cells(outcome, peak):
         f"{case.target:g}x" if case.target else f"at most {case.limit:g}x" if case.limit else "",
         _pair(ours.quality, peer.quality, ".4g"),
         _pair(ours.megabytes, peer.megabytes, ".0f"),
-        f"{case.operations / seconds / peak:.0%}" if case.operations else "",
+        f"{case.operations / seconds / outcome.peak:.0%} of {outcome.peak / 1e9:.0f}"
+        if case.operations
+        else "",
     ]
 
 

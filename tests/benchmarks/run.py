@@ -10,7 +10,7 @@ from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from harness import HEADINGS, cells, machine_peak, perform
+from harness import HEADINGS, cells, perform
 
 from somsim.kernels.threads import thread_count
 from somsim.kernels.vectors import LANES
@@ -26,7 +26,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))
     parser.add_argument("-k", default="", metavar="TEXT", help="only cases whose name has this")
-    parser.add_argument("--patience", type=float, default=1, help="seconds to repeat each for")
+    parser.add_argument("--patience", type=float, default=2, help="seconds to repeat each for")
     parser.add_argument("--write", action="store_true", help="put the tables in " + PAGE.name)
     arguments = parser.parse_args()
     if unknown := set(arguments.groups) - set(GROUPS):
@@ -48,8 +48,8 @@ def main():
 
 
 def report(groups, wanted, patience):
-    peak, outcomes, missing = machine_peak(), [], set()
-    yield machine(peak)
+    outcomes, missing = [], set()
+    yield machine()
     for name in groups:
         group = importlib.import_module(f"bench_{name}")
         title, _, introduction = group.__doc__.strip().partition("\n")
@@ -61,7 +61,7 @@ def report(groups, wanted, patience):
                 outcome, absent = perform(case, patience)
                 missing.update(absent)
                 outcomes.append((f"{title.rstrip('.')}: {case.name}", outcome))
-                yield row(cells(outcome, peak))
+                yield row(cells(outcome))
     for heading, bar in (
         ("Where a peer wins", lambda case: 0 if case.limit else 1),
         ("Short of the target", lambda case: 1 / case.limit if case.limit else case.target or 0),
@@ -77,7 +77,7 @@ def row(texts):
     return f"| {' | '.join(texts)} |"
 
 
-def machine(peak):
+def machine():
     processor, versions = platform.processor(), [f"Python {platform.python_version()}"]
     with suppress(OSError, IndexError):
         processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
@@ -85,8 +85,8 @@ def machine(peak):
         with suppress(PackageNotFoundError):
             versions.append(f"{package} {version(package)}")
     return (
-        f"{processor}, {thread_count()} cores, {LANES * 32}-bit vectors, {sys.platform}. Its "
-        f"float32 matrix product peaks at {peak / 1e9:.0f} GFLOP/s.\n{', '.join(versions)}."
+        f"{processor}, {thread_count()} cores, {LANES * 32}-bit vectors, {sys.platform}."
+        f"\n{', '.join(versions)}."
     )
 
 
