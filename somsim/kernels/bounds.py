@@ -92,20 +92,16 @@ def filter_box(
     for first in range(0, count, BATCH):
         near = 0
         for turn in range(1 + second):
-            pivot = other if turn else best
-            terms, pivot_terms = first * width, (pivot & -BATCH) * width + (pivot & (BATCH - 1))
+            rival = other if turn else best
+            terms, rival_terms = first * width, (rival & -BATCH) * width + (rival & (BATCH - 1))
             rests = load_batch(batches, terms + axes * BATCH)
-            gain = (rests + splat_entry(batches, pivot_terms + axes * BATCH)) * splat_batch(
-                2 * rest
-            )
+            rests = rests + splat_entry(batches, rival_terms + axes * BATCH)
+            gain = rests * splat_batch(2 * rest)
             for j in range(axes):
-                apart = load_batch(batches, terms + j * BATCH) - splat_entry(
-                    batches, pivot_terms + j * BATCH
-                )
-                gain = multiply_add(
-                    absolute(apart), splat_entry(box, width + j) - splat_entry(box, j), gain
-                )
-            limit = entry(scores, pivot)
+                own = load_batch(batches, terms + j * BATCH)
+                apart = absolute(own - splat_entry(batches, rival_terms + j * BATCH))
+                gain = multiply_add(apart, splat_entry(box, width + j) - splat_entry(box, j), gain)
+            limit = entry(scores, rival)
             limit += abs(limit) * _SCORE_SLACK + rest * rest * _FAR_SLACK + UNDERFLOW
             near |= not_above(load_batch(scores, first) - gain * half, splat_batch(limit))
         near &= (1 << min(BATCH, count - first)) - 1

@@ -151,11 +151,9 @@ def _narrow(
             for j in range(dim + 1):
                 lists[np.uintp(place + j * OCTET)] = entry(lists, source + j * OCTET)
             listed, near = listed + 1, near & (near - 1)
-            if (
-                entry(lists, source + dim * OCTET) == entry(lists, latest + dim * OCTET)
-                and listed > 1
-            ):
-                listed -= 1
+            # The last unit of a list is repeated to fill its block.
+            repeated = entry(lists, source + dim * OCTET) == entry(lists, latest + dim * OCTET)
+            listed -= repeated and listed > 1
             latest = source
     while listed & 7:
         place = target + (listed >> 3) * block + (listed & 7)

@@ -41,12 +41,8 @@ def _convolve(
     size, origin = lines.shape[1], _CHUNK + before
     span = max(inner, _CHUNK // inner * inner)
     for number in range(len(lines)):
-        values, middle, head, tail = (
-            lines[number],
-            line[origin:],
-            line[_CHUNK:],
-            line[origin + size :],
-        )
+        values = lines[number]
+        head, middle, tail = line[_CHUNK:], line[origin:], line[origin + size :]
         for at in range(size):
             middle[at] = values[at]
         for at in range(before):
@@ -60,10 +56,8 @@ def _convolve(
                 highest = min(len(taps) - 1, (size + after - 1 - start) // inner - first)
                 a = b = c = d = splat_octet(0.0)
                 for tap in range(lowest, highest + 1):
-                    strength, at = (
-                        splat_octet(entry(taps, tap)),
-                        origin + start + (first + tap) * inner,
-                    )
+                    strength = splat_octet(entry(taps, tap))
+                    at = origin + start + (first + tap) * inner
                     a = multiply_add(strength, load_octet(line, at), a)
                     b = multiply_add(strength, load_octet(line, at + OCTET), b)
                     c = multiply_add(strength, load_octet(line, at + 2 * OCTET), c)

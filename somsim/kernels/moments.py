@@ -104,8 +104,5 @@ def scatter_times(
                 total = multiply_add(a, load_octet(centred, j), load_octet(out, axis * width + j))
                 total = multiply_add(b, load_octet(centred, width + j), total)
                 total = multiply_add(c, load_octet(centred, 2 * width + j), total)
-                store(
-                    out,
-                    axis * width + j,
-                    multiply_add(d, load_octet(centred, 3 * width + j), total),
-                )
+                total = multiply_add(d, load_octet(centred, 3 * width + j), total)
+                store(out, axis * width + j, total)

@@ -72,25 +72,22 @@ def _sweep_near(
     errors: Array,
 ) -> tuple[int, int]:
     dim, count, infinite, pairs = signals.shape[1], len(margins), 0, 0
+    batch, scores = room.batch, room.scores
     rounding = splat_batch(2 * (2 * dim + 16) * ROUNDING)
     for first in range(0, len(rows), BATCH):
         some = rows[first : first + BATCH]
-        fill_batch(signals, rows, first, len(rows) - 1, frame.centre, frame.scale, room.batch)
-        open_gaps(room.batch, dim)
-        norms = squared_norms(room.batch, dim)
-        least = score(
-            room.batch, 2 * dim, frame.terms, frame.norms[1], around.units, count, room.scores
-        )
+        fill_batch(signals, rows, first, len(rows) - 1, frame.centre, frame.scale, batch)
+        open_gaps(batch, dim)
+        norms = squared_norms(batch, dim)
+        least = score(batch, 2 * dim, frame.terms, frame.norms[1], around.units, count, scores)
         if len(units) > 1:
-            least = second_lowest(room.scores, count)
+            least = second_lowest(scores, count)
         reach = square_root(norms) + splat_batch(frame.radius)
         wrong = reach * reach * rounding + splat_batch(UNDERFLOW)
-        farthest, overflows = (
-            square_root(least + norms + wrong),
-            not_above(splat_batch(2.0**96), norms),
-        )
+        farthest = square_root(least + norms + wrong)
+        overflows = not_above(splat_batch(2.0**96), norms)
         for pivot in range(count):
-            squares = load_batch(room.scores, pivot * BATCH) + norms - wrong
+            squares = load_batch(scores, pivot * BATCH) + norms - wrong
             margin = lowest(square_root(maximum(squares, splat_batch(0.0))) - farthest)
             margins[pivot] = 0.0 if overflows else margin
         listed = 0

@@ -117,8 +117,9 @@ def _descend(
 ) -> tuple[int, int, int]:
     points, rows, spare, lists, batches, box, stack = work
     terms, axes, second = onto.terms, len(onto.axes), len(units) > 1
-    size, width = terms.shape
+    (size, width), batch, scores = terms.shape, room.batch, room.scores
     screened = signals.shape[1] > 3 * width
+    undivided = 2 * BATCH if screened else _SMALLEST
     # A row with gaps, or too far out for float32, has no point.
     plain = _split(points, rows, axes, 2.0**48, spare)
     infinite, pairs, gathered, height = 0, 0, -1, 1
@@ -129,26 +130,19 @@ def _descend(
         start, stop, first = stack[height, 0], stack[height, 1], stack[height, 2]
         count, filtered, depth = stack[height, 3], stack[height, 4], stack[height, 5]
         inside, below = rows[start:stop], 0
-        if (
-            count > GROUP
-            and filtered > _SMALLEST
-            and len(inside) <= max(_SMALLEST, _SHRUNK * filtered)
-        ):
+        shrunk = filtered > _SMALLEST and len(inside) <= max(_SMALLEST, _SHRUNK * filtered)
+        if shrunk and count > GROUP:
             enclose(points, inside, box)
             if gathered != first:
                 to_batches(terms, lists[first:], count, batches)
             gathered, after = first, first + count + GROUP
             count = filter_box(
-                box, batches, axes, second, lists[first:], count, room.scores, lists[after:]
+                box, batches, axes, second, lists[first:], count, scores, lists[after:]
             )
             first, filtered = after, len(inside)
         listed = lists[first:]
-        if (
-            len(inside) > (2 * BATCH if screened else _SMALLEST)
-            and count > 2 * GROUP
-            and depth < _DEEPEST
-        ):
-            axis, middle = _choose_cut(points, inside, terms, listed, count, axes, room.scores)
+        if len(inside) > undivided and count > 2 * GROUP and depth < _DEEPEST:
+            axis, middle = _choose_cut(points, inside, terms, listed, count, axes, scores)
             below = _split(points, inside, axis, middle, spare)
         if 0 < below < len(inside):
             _put(stack, height, (start + below, stop, first, count, filtered, depth + 1))
@@ -159,19 +153,10 @@ def _descend(
         for at in range(0, len(inside), max(step, 1)):
             some = inside[at : at + step]
             if screened:
-                to_batches(points, some, len(some), room.batch)
+                to_batches(points, some, len(some), batch)
                 kept, lanes = listed[count + GROUP :], (1 << len(some)) - 1
                 left = screen(
-                    room.batch,
-                    lanes,
-                    terms,
-                    frame.norms[0],
-                    axes,
-                    second,
-                    listed,
-                    count,
-                    room.scores,
-                    kept,
+                    batch, lanes, terms, frame.norms[0], axes, second, listed, count, scores, kept
                 )
             infinite += sweep(signals, some, frame, kept, left, room, units, errors)
             pairs += left * (len(some) + BATCH - 1 & -BATCH)
