@@ -7,7 +7,8 @@ from pathlib import Path
 
 import polars as pl
 
-from somsim.files import as_cell, whole
+from somsim.files import whole
+from somsim.text import as_cell
 
 
 def write_csv(path: Path, frames: Iterable[pl.DataFrame]) -> None:

@@ -57,27 +57,13 @@ def refuse_to_replace(path: Path, inputs: Iterable[Path | None], force: bool) ->
         raise SomsimError(f"{path} exists. Choose another name, or replace it with --force.")
 
 
-def encoding_of(data: bytes, path: Path) -> str:
-    """Return the first of UTF-8, UTF-16 with its mark, and Western Windows that reads `data`."""
-    from charset_normalizer import from_bytes
-
-    # With no sample to judge the wording by, it cannot take a few accents for another script.
-    found = from_bytes(data, 1, 1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if found is None:
-        raise SomsimError(f"{path} is in an unknown encoding. Save it as UTF-8.")
-    return found.encoding
+def with_parts(tables: Iterable[Path | None]) -> Iterator[Path]:
+    """Yield the tables, and of one that is a folder the parts that an output could replace."""
+    for table in filter(None, tables):
+        yield table
+        yield from table.rglob("*.[cC][sS][vV]")
 
 
 def write_text(path: Path, text: str) -> None:
     with whole(path) as file:
         file.write(text.encode())
-
-
-def as_cell(text: str) -> str:
-    """Return text in a form that a spreadsheet shows and does not evaluate."""
-    if text.lstrip()[:1] in ("=", "+", "-", "@"):
-        try:
-            float(text)
-        except ValueError:
-            return "'" + text
-    return text

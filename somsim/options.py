@@ -1,6 +1,7 @@
 """Validated options, and errors that name the key, the bad value and the remedy."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -48,9 +49,8 @@ class Range:
     def _check(self, value: Any, convert: Any) -> Any:
         number = convert(value)
         too_low = number <= self.low if self.above else number < self.low
-        too_high = self.high is not None and (
-            number >= self.high if self.below else number > self.high
-        )
+        high = math.inf if self.high is None else self.high
+        too_high = number >= high if self.below else number > high
         if too_low or too_high or isinstance(value, bool):
             raise ValueError(f"must be a number {self}, not {value!r}")
         return number
@@ -157,6 +157,11 @@ def plain(value: Any, only_given: bool) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
+def dotted(place: Iterable[str | int]) -> str:
+    """Return the key of a nested option, such as topology.shape[0]."""
+    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place)[1:]
+
+
 def _explain(fault: Any) -> str:
     path = list(fault["loc"])
     cause = fault.get("ctx", {}).get("error")
@@ -170,5 +175,4 @@ def _explain(fault: Any) -> str:
     else:
         wanted = fault["msg"].replace("Input should", "must").split(", unable")[0]
         message = f"{wanted}, not {fault['input']!r:.60}"
-    key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)
-    return f"{key[1:]}: {message}" if key else message
+    return f"{dotted(path)}: {message}" if path else message

@@ -42,14 +42,15 @@ def apply(
     """Give each row of a table its unit, cluster and answers: one row out for each row in."""
     from somsim.cli.run import prepare
     from somsim.csv_files import csv_chunks, write_csv
-    from somsim.files import refuse_to_replace
+    from somsim.files import refuse_to_replace, with_parts
     from somsim.network.assignment import assignment
     from somsim.network.file import load_network
-    from somsim.views.terminal import printable, say
+    from somsim.text import printable
+    from somsim.views.terminal import say
 
     prepare(None)
     if out is not None:
-        refuse_to_replace(out, [network, data], force)
+        refuse_to_replace(out, [network, *with_parts([data])], force)
         if out.suffix.lower() in _OTHER_FORMATS:
             raise SomsimError(f"--out {out}: the table is written as CSV. End its name with .csv.")
     net = load_network(network)

@@ -30,12 +30,12 @@ def export(
     force: Force = False,
 ) -> None:
     """Write a network in another program's format, and say what that cannot hold."""
-    from somsim.files import refuse_to_replace
+    from somsim.files import refuse_to_replace, with_parts
     from somsim.network.export import export_network
     from somsim.network.file import load_network
     from somsim.views.terminal import say
 
-    refuse_to_replace(out, [network, data], force)
+    refuse_to_replace(out, [network, *with_parts([data])], force)
     net = load_network(network)
     table = None if data is None else net.read(data, **reading_options(settings))
     for loss in export_network(net, out, table, space, base):

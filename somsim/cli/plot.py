@@ -51,7 +51,7 @@ def plot(
     """Draw a network or the results of a scenario."""
     from somsim.cli.run import prepare
     from somsim.engine.output.inputs import input_paths
-    from somsim.files import refuse_to_replace
+    from somsim.files import refuse_to_replace, with_parts
     from somsim.network.file import load_network
     from somsim.views.pictures import kinds
     from somsim.views.pictures.picture import FORMATS, checked_suffix
@@ -70,7 +70,7 @@ def plot(
     else:
         kinds.check(kind, options, ["animation"])
         checked_suffix(out, FORMATS)
-    refuse_to_replace(out, [source, data], force)
+    refuse_to_replace(out, [source, *with_parts([data])], force)
     prepare(None)
 
     if not source.is_dir() and source.suffix.lower() != ".toml":
@@ -84,7 +84,7 @@ def plot(
         raise SomsimError("--data: results are drawn with their own data. Give a network file.")
     else:
         experiment, results = _opened(source, settings, plugins)
-        refuse_to_replace(out, input_paths(experiment.scenario), force)
+        refuse_to_replace(out, with_parts(input_paths(experiment.scenario)), force)
         if kind == "animation":
             from somsim.views.animation import animate
 

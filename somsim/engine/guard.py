@@ -16,18 +16,16 @@ class Guard(Listener):
     def __init__(self, observer: Observer) -> None:
         self._observer = observer
         self._faults: dict[int, Exception] = {}
-        with blaming(observer):
-            self._listener = observer.listener()
 
     @property
     def follows_every_run(self) -> bool:
-        return self._listener.follows_every_run
+        return self._observer.follows_every_run
 
     def _tell(self, run: Run, event: str, *arguments: Any) -> Any:
         if run.number not in self._faults:
             try:
                 with blaming(self._observer):
-                    return getattr(self._listener, event)(*arguments)
+                    return getattr(self._observer, event)(*arguments)
             except (SomsimError, PluginError) as fault:
                 self._faults[run.number] = fault
         return None

@@ -9,8 +9,8 @@ from typing import Any
 
 from somsim.engine.scenario import Scenario
 from somsim.errors import SomsimError
-from somsim.files import encoding_of
 from somsim.plugin.registry import Registry
+from somsim.text import encoding_of
 
 _HINTS = {
     "[\u2018-\u201e]": 'Type straight quotes, ".',

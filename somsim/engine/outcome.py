@@ -91,7 +91,7 @@ class Outcome:
         }
 
 
-def rows_of(outcomes: list[Outcome]) -> list[dict[str, Any]]:
+def result_rows(outcomes: list[Outcome]) -> list[dict[str, Any]]:
     """Return the results table. It has the column `error` if any run failed."""
     if not any(outcome.error for outcome in outcomes):
         return [outcome.row() for outcome in outcomes]

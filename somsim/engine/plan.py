@@ -26,6 +26,7 @@ def plan(scenario: Scenario) -> list[Run]:
     distributions = _entries("distribution", scenario.distributions, taken | _keys(scenario.models))
     seeds = [repeat_seed(scenario.seed, repeat) for repeat in range(scenario.repeats)]
     unswept = dict.fromkeys(column for entry in distributions + models for column in entry.swept)
+    combined = product(distributions, enumerate(seeds), models)
     return [
         Run(
             number,
@@ -39,9 +40,7 @@ def plan(scenario: Scenario) -> list[Run]:
             distribution.label,
             unswept | distribution.swept | model.swept,
         )
-        for number, (distribution, (repeat, seed), model) in enumerate(
-            product(distributions, enumerate(seeds), models)
-        )
+        for number, (distribution, (repeat, seed), model) in enumerate(combined)
     ]
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from somsim.engine.outcome import Outcome, rows_of
+from somsim.engine.outcome import Outcome, result_rows
 from somsim.engine.pairings import Pairing, pairings_of, ranked
 from somsim.engine.scenario import Scenario
 from somsim.engine.scoring import metric_columns
@@ -33,7 +33,7 @@ class Results:
     @property
     def rows(self) -> list[dict[str, Any]]:
         """A dict for each run, as in results.csv. An undefined value is None."""
-        return rows_of(self.outcomes)
+        return result_rows(self.outcomes)
 
     @property
     def networks(self) -> list[Network | None]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from pydantic import WrapValidator
 
-from somsim.options import BadOption, Options
+from somsim.options import BadOption, Options, dotted
 
 Place = tuple[str | int, ...]
 
@@ -50,13 +50,11 @@ def _expand(given: Any, validate: Callable[[Any], Any]) -> Any:
         plugin = validate(table)
         table = _as_typed(table, plugin.described(only_given=True))
         for (place, values), pick in zip(axes.items(), picks, strict=True):
-            swept[_dotted(place)] = values[pick] = _get(table, place)
+            swept[dotted(place)] = values[pick] = _get(table, place)
         made.append(Variant(swept, plugin))
     for place, values in axes.items():
         if len({json.dumps(value, default=str) for value in values}) < len(values):
-            raise BadOption(
-                _dotted(place), "the sweep lists a value twice. Use `repeats` for that."
-            )
+            raise BadOption(dotted(place), "the sweep lists a value twice. Use `repeats` for that.")
         table = _put(table, place, {"sweep": values})
     return Sweep.model_construct(table=table, variants=made)
 
@@ -85,7 +83,7 @@ def _values(node: Mapping[str, Any]) -> Any:
 
 
 def _checked(place: Place, node: Mapping[str, Any]) -> list[Any]:
-    key, values = _dotted(place), _values(node)
+    key, values = dotted(place), _values(node)
     if len(node) > 1:
         raise BadOption(
             key, "`sweep` must be alone in its table. Put the other keys in its values."
@@ -95,10 +93,6 @@ def _checked(place: Place, node: Mapping[str, Any]) -> list[Any]:
     if any(_sweeps(list(values))):
         raise BadOption(key, "a sweep's value cannot hold another sweep. Use two named tables.")
     return list(values)
-
-
-def _dotted(place: Place) -> str:
-    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place)[1:]
 
 
 def _get(node: Any, place: Place) -> Any:

@@ -57,7 +57,7 @@ class Answers:
         arrays = self._net.arrays
         if "targets" not in arrays:
             raise Undefined("the network has no targets. Train it with a `target` column.")
-        supervised = "rbf_weights" in arrays
+        supervised = "rbf_weights" in arrays and "rbf_classes" not in arrays
         values = self._outputs()[:, 0] if supervised else arrays["targets"][self.winners]
         return np.where(self.winners < 0, np.nan, values)
 
@@ -82,6 +82,5 @@ class Answers:
             active = np.exp(exponents.min(axis=1, keepdims=True) - exponents)
             active /= active.sum(axis=1, keepdims=True)
             # Unlike a matrix product, einsum gives a row the same result in any batch.
-            mixed = np.einsum("ru,uo->ro", active, arrays["rbf_weights"])
-            outputs.append(mixed + arrays["rbf_bias"])
+            outputs.append(np.einsum("ru,uo->ro", active, arrays["rbf_weights"]))
         return np.vstack(outputs)

@@ -47,7 +47,7 @@ def with_answers(net: "Network", source: Source, hits: bool = False) -> "Network
 
     That takes a pass only where there are labels or targets, or `hits` asks for one.
     """
-    trained = None if source.held_out is None else ~source.held_out
+    trained = source.trained
     truth = Truth.of(source.rows, source.table, trained)
     # A network whose training was continued keeps the answers that it had.
     if "labels" in net.arrays:

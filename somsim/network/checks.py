@@ -101,7 +101,7 @@ def _differences(graph: nx.Graph, intended: nx.Graph) -> str:
 
 
 def _crossings(net: "Network") -> Finding:
-    if net.scaled_weights.shape[1] != 2 or len(net.edges) == 0:
+    if net.dim != 2 or len(net.edges) == 0:
         return Finding("skipped", "the network has no edges in the plane")
     pairs = crossings(net.scaled_weights, net.edges, MOST_CROSSINGS)
     if len(pairs) == 0:

@@ -71,9 +71,14 @@ class Network:
         return self.scaling.invert(self.scaled_weights)
 
     @property
+    def dim(self) -> int:
+        """The number of columns."""
+        return self.scaled_weights.shape[1]
+
+    @property
     def column_names(self) -> list[str]:
         """The names of the columns, or x1, x2, ... where the data had none."""
-        return self.columns or default_names(self.scaled_weights.shape[1])
+        return self.columns or default_names(self.dim)
 
     @property
     def edges(self) -> Array:

@@ -36,7 +36,3 @@ class Observer(Plugin, Listener):
     """The options of a listener. Override the events that you need."""
 
     role = "observer"
-
-    def listener(self) -> Listener:
-        """Return what hears the events. Override it if that needs state of its own."""
-        return self

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -64,9 +64,9 @@ class Setup:
             stop = min(start + max(2 * most, min(start, 2**14)), rows.count)
             block, start = rows.take(np.arange(start, stop)), stop
             gaps = np.isnan(block.signals)
-            counted = ~gaps.all(axis=1) & (
-                True if block.row_weights is None else block.row_weights > 0
-            )
+            counted = ~gaps.all(axis=1)
+            if block.row_weights is not None:
+                counted &= block.row_weights > 0
             # Adding zero makes -0.0 and 0.0 the same bytes.
             signals = np.where(gaps, np.inf, block.signals + 0)[counted]
             seen.update(signals.view(f"V{signals.itemsize * self.dim}").ravel().tolist())
@@ -122,8 +122,11 @@ class Setup:
 
     def measure(self, metric: Metric, learner: "Learner") -> float:
         """Score the learner on the training rows, as a stopping rule may."""
-        net, table = replace(self.network(learner), arrays=learner.arrays()), self._source.table
+        net, source = replace(self.network(learner), arrays=learner.arrays()), self._source
+        trial = partial(
+            Trial, rows=self.rows, metrics=[metric], table=source.table, which=source.trained
+        )
         with suppress(Undefined):
-            return metric.measure(Trial(net, self.rows, [metric], table))
+            return metric.measure(Trial(net, *setting))
         # Labelling the units takes further passes, so it waits for a metric that needs it.
-        return metric.measure(Trial(with_answers(net, self._source), self.rows, [metric], table))
+        return metric.measure(Trial(with_answers(net, source), *setting))

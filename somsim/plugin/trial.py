@@ -98,8 +98,6 @@ class Trial:
         names, classes, *_ = Truth.of(self.rows, self.table, self._which)
         if names is None or classes is None:
             raise Undefined("the data has no `label` column")
-        if len(classes) != self.rows.count:
-            raise Undefined("labels are at hand only for the final score")
         return names, classes[self.valued]
 
     @_lazy

@@ -49,6 +49,11 @@ class Source(ABC):
     def _block(self, first: int) -> Block:
         """Return the block that starts with signal `first`."""
 
+    @property
+    def trained(self) -> Array | None:
+        """Marks the table's rows that are `rows`, where they are not all of them."""
+        return None if self.held_out is None else ~self.held_out
+
     @cached_property
     def block_size(self) -> int:
         return max(1, min(2**13, 2**19 // self.dim))

@@ -22,7 +22,7 @@ class Plane(NamedTuple):
     def of_columns(cls, net: Network, columns: Sequence[int]) -> "Plane":
         """Show two columns in their own units."""
         x, y = (net.column_names[column] for column in columns)
-        plain = net.columns is None and net.scaled_weights.shape[1] == 2
+        plain = net.columns is None and net.dim == 2
         return cls(
             lambda rows: net.scaling.invert(rows)[:, columns],
             ("", "") if plain else (x, y),

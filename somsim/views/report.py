@@ -131,7 +131,7 @@ def _details(selection: Selection) -> Iterator[str]:
     for pairing in leading:
         outcome = representative(pairing)
         subject = selection.subject(outcome)
-        if subject is None or (subject.table is None and subject.net.scaled_weights.shape[1] <= 2):
+        if subject is None or (subject.table is None and subject.net.dim <= 2):
             continue
         planes = maps.planes_picture(subject, planes=min(maps.MOST_PLANES, _PLANES // len(leading)))
         sections.append(

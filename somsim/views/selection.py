@@ -75,7 +75,7 @@ class Selection:
         except SomsimError:
             return Subject(net)
         columns = source.table.columns if source.table and net.columns else None
-        same = (source.dim, columns) == (net.scaled_weights.shape[1], net.columns)
+        same = (source.dim, columns) == (net.dim, net.columns)
         return Subject(net, source if same else None, outcome.streamed)
 
     @staticmethod

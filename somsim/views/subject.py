@@ -49,7 +49,7 @@ class Subject:
 
     def sample(self, most: int = DOTS) -> Sample:
         """Return at most so many rows, the same ones each time. Very wide rows come in fewer."""
-        dim = self.net.scaled_weights.shape[1]
+        dim = self.net.dim
         most = min(most, max(20, _MOST_VALUES * max(1, most // DOTS) // dim))
         if (table := self.table) is not None:
             total = len(table.values)

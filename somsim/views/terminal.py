@@ -1,17 +1,11 @@
 """Consoles on which users' text stays text."""
 
-import re
 import sys
 
 from rich.console import Console
 from rich.text import Text
 
-_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(text: object) -> str:
-    """Spell out the characters that a terminal would obey instead of show."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(text))
+from somsim.text import printable
 
 
 def literal(text: object, style: str = "") -> Text:

@@ -127,10 +127,17 @@ def test_a_supervised_network_answers_by_its_radial_basis_functions(tmp_path):
     squares = cdist(net.scaling.apply(rows), net.scaled_weights, "sqeuclidean")
     active = np.exp(-squares / net.arrays["rbf_widths"] ** 2)
     outputs = active / active.sum(axis=1, keepdims=True) @ net.arrays["rbf_weights"]
-    assert np.allclose(net.predict(rows), (outputs + net.arrays["rbf_bias"])[:, 0])
+    assert np.allclose(net.predict(rows), outputs[:, 0])
     assert net.measure("prediction_error", TABLE) < 0.3 * TABLE.y.std()
     classifier = somsim.fit(TABLE, "supervised_gcs", label="kind", units=20, **TRAINED)
     assert (reopened(classifier, tmp_path).classify(rows) == TABLE.kind).mean() > 0.85
+
+
+def test_a_classifier_that_meets_targets_later_predicts_them_and_not_a_class():
+    classifier = somsim.fit(TABLE, "supervised_gcs", label="kind", units=20, **TRAINED)
+    net = classifier.continued(TABLE, seed=1, target="y")
+    means = TABLE.y.groupby(net.winners(TABLE)).transform("mean")
+    assert np.allclose(net.predict(TABLE), means)
 
 
 @pytest.mark.parametrize("shape", [(1, 6), (4, 7), (6, 1), (2, 2)])

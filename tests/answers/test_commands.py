@@ -11,8 +11,8 @@ import pytest
 
 import somsim
 from somsim.csv_files import csv_chunks
-from somsim.files import as_cell
 from somsim.network import assignment
+from somsim.text import as_cell
 
 RNG = np.random.default_rng(0)
 TABLE = pd.DataFrame({"id": [f"c{n:03}" for n in range(120)], "age": RNG.uniform(18, 80, 120)})
@@ -132,6 +132,15 @@ def test_apply_replaces_a_file_only_by_force_and_an_input_never(cli, fitted):
     assert Path("customers.csv").read_text() == before
     assert cli(*command, "old.csv", "--force").status == 0
     assert len(pd.read_csv("old.csv")) == 120
+
+
+@pytest.mark.parametrize("command", [["apply", "{}", "parts"], ["plot", "{}", "--data", "parts"]])
+def test_a_part_of_a_folder_of_data_is_an_input_too(cli, fitted, command):
+    Path("parts").mkdir()
+    before = Path("customers.csv").rename("parts/1.csv").read_text()
+    words = [word.format(fitted / "network.npz") for word in command]
+    assert "never replaced" in cli(*words, "--out", "parts/1.csv", "--force").err
+    assert Path("parts/1.csv").read_text() == before
 
 
 def test_score_repeats_the_figures_of_fit_and_takes_a_metric_with_options(cli, fitted):

@@ -126,6 +126,16 @@ def test_growth_stops_as_soon_as_a_metric_reaches_its_value(kind):
     assert np.array_equal(pieces.weights, net.weights)
 
 
+@pytest.mark.parametrize("metric", ["accuracy", "purity"])
+def test_a_metric_of_labels_stops_growth_beside_a_holdout(metric):
+    x, y = np.random.default_rng(0).random((2, 1000))
+    frame = pd.DataFrame({"x": x, "y": y, "side": np.where(x > y, "below", "above")})
+    until = {"metric": metric, "value": 0.9}
+    net = somsim.fit(frame, "gcs", label="side", holdout=0.3, units=100, until=until, seed=1)
+    assert len(net.weights) < 50
+    assert (net.classify(frame) == frame.side).mean() > 0.85
+
+
 def test_a_value_that_is_not_reached_is_reported():
     until = {"metric": "explained_variance", "value": 1}
     with pytest.warns(RuntimeWarning, match="at 10 units: explained_variance is 0.9"):

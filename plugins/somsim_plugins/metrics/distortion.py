@@ -26,7 +26,6 @@ class Distortion(Metric):
         smoothed = smooth(trial.layout, self.neighbourhood, self.sigma, moments)
         h, (first, second) = smoothed[:, :1], np.hsplit(smoothed[:, 1:], 2)
         # For a winner w and a unit v: |x - v|^2 = |x - w|^2 + 2 (x - w) (w - v) + |w - v|^2.
-        added = 2 * residuals * (h * w - first) + won.observed * (
-            h * w * w - 2 * w * first + second
-        )
+        steps, squared_steps = h * w - first, h * w * w - 2 * w * first + second
+        added = 2 * residuals * steps + won.observed * squared_steps
         return (errors @ h[:, 0] + added.sum()) / won.counts.sum()

@@ -42,7 +42,7 @@ class Continued(FromNetwork, Model):
 
     def resolve(self, setup: Setup) -> Self:
         net = self.trained
-        if net.scaled_weights.shape[1] != setup.dim:
+        if net.dim != setup.dim:
             raise BadOption("network", f"has other columns than the data's {setup.dim}")
         own = net.model if net.model.get("kind", "kfm") in ("kfm", self.kind) else {}
         neighbourhood = self.neighbourhood or own.get("neighbourhood", "gaussian")

@@ -71,5 +71,4 @@ class SupervisedLearner(GCSLearner):
         return super().arrays() | {
             "rbf_widths": np.maximum(widths, self._least_width),
             "rbf_weights": self.output_weights[self.book.units],
-            "rbf_bias": np.zeros(self.output_weights.shape[1]),
         }

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from somsim.engine.checkpoint import PATIENCE, Checkpoints
-from somsim.engine.outcome import Outcome, Run, rows_of
+from somsim.engine.outcome import Outcome, Run, result_rows
 from somsim.engine.output import inputs, journal, run_files
 from somsim.engine.output.claiming import claim, refuse_if_used
 from somsim.engine.output.run_files import write_rows
@@ -129,7 +129,7 @@ class Folder:
             began = time.monotonic()
             if len(self.outcomes) not in (0, self._listed) and (now or began >= self._listing_due):
                 ended = [self.outcomes[number] for number in sorted(self.outcomes)]
-                write_rows(self.path / "results.csv", rows_of(ended))
+                write_rows(self.path / "results.csv", result_rows(ended))
                 self._listed = len(ended)
                 self._listing_due = began + max(1, PATIENCE * (time.monotonic() - began))
 

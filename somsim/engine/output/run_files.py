@@ -9,8 +9,9 @@ from typing import Any
 
 from somsim.engine.outcome import Outcome, Run, Scores, as_text
 from somsim.errors import SomsimError
-from somsim.files import as_cell, synced, whole
+from somsim.files import synced, whole
 from somsim.signals.source import Source
+from somsim.text import as_cell
 
 _RECORDED = ("units", "signals", "streamed", "seconds", "history", "path")
 # Waiting for the disk would be most of a shorter run. If a power cut spoils its files, the

@@ -59,9 +59,8 @@ class Request:
     def lose_answers(self, *kept: str) -> None:
         names = {"labels": "labels", "targets": "predictions", "clusters": "clusters"}
         names["rbf_weights"] = "output layer"
-        if lost := [
-            name for key, name in names.items() if key in self.net.arrays and key not in kept
-        ]:
+        held = self.net.arrays.keys() - set(kept)
+        if lost := [name for key, name in names.items() if key in held]:
             self.lose(f"the network's {', '.join(lost)}")
 
 

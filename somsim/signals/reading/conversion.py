@@ -12,7 +12,7 @@ from somsim.csv_files import text_of
 from somsim.errors import SomsimError
 from somsim.kernels.threads import one_ahead
 from somsim.signals.reading.cells import Batch, Cells
-from somsim.signals.reading.margins import Sums
+from somsim.signals.reading.margins import ColumnSums
 from somsim.signals.reading.names import Wanted, listing
 from somsim.signals.reading.numbers import NUMBER, WORD, kinds, to_numbers
 from somsim.signals.reading.options import TableOptions
@@ -41,7 +41,7 @@ class Conversion:
 
     def __iter__(self) -> Iterator[Table]:
         """Read all rows, a batch at a time."""
-        sums, leads = Sums(), Counter[str]()
+        sums, leads = ColumnSums(), Counter[str]()
         for batch, following in pairwise(chain(self._batches(), [None])):
             assert batch is not None
             table = self.table(batch)

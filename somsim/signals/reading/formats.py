@@ -41,11 +41,10 @@ def open_path(path: Path, options: TableOptions) -> Cells:
 
         return open_workbook(path, options)
     if suffix in _NOT_READ or _MARKUP.match(start) or (_is_binary(start) and not options.encoding):
+        hint = " If it is text, set `encoding`." if suffix in (".csv", ".tsv", ".txt") else ""
         raise SomsimError(
             f"{path} is in a format that is not read. Those read are CSV and other text tables "
-            "(gzipped or not), workbooks, Parquet and .npy."
-            + " If it is text, set `encoding`."
-            * (suffix in (".csv", ".tsv", ".txt"))
+            f"(gzipped or not), workbooks, Parquet and .npy.{hint}"
         )
     if options.sheet is not None:
         raise SomsimError(f"sheet: {path} is no workbook")

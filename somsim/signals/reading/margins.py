@@ -73,7 +73,7 @@ def _without_footer(batch: Batch, notes: list[str]) -> Batch:
     return batch.keep(np.arange(len(lines)) < end)
 
 
-class Sums:
+class ColumnSums:
     """Adds up a table's batches, to tell a last row of sums whatever it is called."""
 
     def __init__(self) -> None:

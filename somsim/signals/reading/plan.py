@@ -83,9 +83,8 @@ class Plan:
             signal = set(declared) - ignored - set(self._options.roles().values())
             if unused := [n for n in free if n not in signal and n not in self._cells.optional]:
                 self.notes.append(f"not trained on, as the file declares: {listing(unused)}")
-            free = [name for name in declared if name in signal and name not in taken] or [
-                name for name in declared if name in signal
-            ]
+            offered = [name for name in declared if name in signal]
+            free = [name for name in offered if name not in taken] or offered
         empty = [name for name in free if name not in survey.samples]
         text = [name for name in free if name in survey.samples and not survey.is_numeric(name)]
         ids, codes = [], []

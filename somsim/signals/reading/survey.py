@@ -53,9 +53,8 @@ class Survey:
         texts = [column for column in columns if column.dtype == pl.String]
         # All text is judged in one call, which a table of very many columns needs.
         judged = kinds(pl.concat(texts), self._options.missing or ()) if texts else np.empty(0)
-        for column, found in zip(
-            texts, judged.reshape(len(texts), -1 if texts else 0), strict=True
-        ):
+        by_column = judged.reshape(len(texts), -1 if texts else 0)
+        for column, found in zip(texts, by_column, strict=True):
             if (found != GAP).any():
                 self.samples[column.name], self._kinds[column.name] = column, found
         for column in columns:

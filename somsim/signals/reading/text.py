@@ -12,8 +12,8 @@ import numpy as np
 import polars as pl
 
 from somsim.errors import SomsimError
-from somsim.files import encoding_of
 from somsim.signals.reading.cells import Batch
+from somsim.text import encoding_of
 
 FIRST_CHUNK, CHUNK, LONGEST_LINE = 2**18, 2**22, 2**27
 # A batch costs time for each column, so that of a wide table is made to hold enough rows.

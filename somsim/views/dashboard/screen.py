@@ -92,7 +92,7 @@ class Screen:
             if slot not in self._tiles or not self._tiles[slot].suits(snapshot):
                 self._tiles[slot] = Tile(snapshot, MODEL_COLOURS[slot])
         views = [(slot, self.u_matrix) for slot in range(len(snapshots))]
-        dim = snapshots[0].subject.net.scaled_weights.shape[1]
+        dim = snapshots[0].subject.net.dim
         if len(snapshots) == 1 and dim > 2 and has_u_matrix(snapshots[0]):
             views = [(0, False), (0, True)]
         latest = max(snapshots, key=lambda snapshot: snapshot.run.number).run.distribution_label

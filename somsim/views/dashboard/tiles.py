@@ -7,6 +7,7 @@ import numpy as np
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 
+from somsim.text import printable
 from somsim.views.lockstep import Snapshot
 from somsim.views.painters.characters import Abilities, Line, paint, style
 from somsim.views.panel import Dots, Lines, Mark, Panel
@@ -14,7 +15,6 @@ from somsim.views.pictures.charts import curve, curves_panel
 from somsim.views.pictures.maps import u_matrix_picture
 from somsim.views.pictures.net import Viewport
 from somsim.views.subject import Sample
-from somsim.views.terminal import printable
 from somsim.views.wording import abbreviated, counted
 
 Block = list[Line]
@@ -86,7 +86,7 @@ class Tile:
             facts = [f"distances {abbreviated(panel.key.low)} to {abbreviated(panel.key.high)}"]
         else:
             panel = self._net(snapshot, min(width - 2, 2 * rows), can)
-            title += ", projected" * (net.scaled_weights.shape[1] > 2)
+            title += ", projected" * (net.dim > 2)
         above = [(title, f"bold {self.colour}"), *((count, "") for count in counts)]
         captions = (fitting(width - 1, parts) for parts in (above, [(f, "") for f in facts]))
         top, bottom = (text(width, can, *parts, centred=True) for parts in captions)

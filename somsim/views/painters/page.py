@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 
 from somsim.arrays import Array
+from somsim.text import printable
 from somsim.views.colours import FAINT, INK, MUTED, Ramp, channels
 from somsim.views.panel import FONT, Cells, Dots, Lines, Panel, Words
 from somsim.views.pictures.picture import Picture
-from somsim.views.terminal import printable
 
 _MOST_POLYGONS = 400
 # Coordinates are whole numbers of these steps to a point, which keeps the page small.

@@ -15,11 +15,11 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
 from somsim.errors import SomsimError
+from somsim.text import printable
 from somsim.views.axis import Axis
 from somsim.views.colours import BLANK, FAINT, INK, MUTED, Ramp, channels
 from somsim.views.panel import FONT, LETTER, Cells, Dots, Lines, Mark, Panel, Words
 from somsim.views.pictures.picture import Picture
-from somsim.views.terminal import printable
 
 _MOST_POLYGONS, _RASTER_DPI = 5000, 240
 _PAD, _LINE, _KEY = 9.0, 12.5, 28.0

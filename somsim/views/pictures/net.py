@@ -50,7 +50,7 @@ class Viewport(NamedTuple):
     def of(
         cls, net: Network, signals: Array, columns: Sequence[str | int] | None = None
     ) -> "Viewport":
-        dim = net.scaled_weights.shape[1]
+        dim = net.dim
         if columns is not None:
             if len(chosen := column_numbers(net, columns)) != 2:
                 raise SomsimError(f"columns: the net is drawn over two, not {len(chosen)}")
@@ -71,7 +71,7 @@ class Viewport(NamedTuple):
 
     def units(self, net: Network) -> Array:
         points = self.plane.place(net.scaled_weights)
-        if net.scaled_weights.shape[1] == 1:
+        if net.dim == 1:
             ranks = points[:, 0].argsort().argsort()
             points[:, 1] = np.arange(len(points)) if net.layout.grid else ranks
         return points
