@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -123,9 +123,7 @@ class Setup:
     def measure(self, metric: Metric, learner: "Learner") -> float:
         """Score the learner on the training rows, as a stopping rule may."""
         net, source = replace(self.network(learner), arrays=learner.arrays()), self._source
-        trial = partial(
-            Trial, rows=self.rows, metrics=[metric], table=source.table, which=source.trained
-        )
+        setting = self.rows, [metric], source.table, source.trained
         with suppress(Undefined):
             return metric.measure(Trial(net, *setting))
         # Labelling the units takes further passes, so it waits for a metric that needs it.
