@@ -37,9 +37,8 @@ def _check_scenario(file: Path, settings: Settings, plugins: Plugins, as_json: b
     from somsim.engine.experiment import Experiment
     from somsim.engine.loading import load_scenario
     from somsim.plugin.registry import Registry
-    from somsim.views.reference import inline
     from somsim.views.terminal import say
-    from somsim.views.wording import counted
+    from somsim.views.wording import counted, inline
 
     scenario = load_scenario(file, settings or (), Registry(plugins or ()))
     with under(str(file)):

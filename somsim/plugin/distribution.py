@@ -116,9 +116,8 @@ class Dataset(Distribution):
             cosine=self.distance == "cosine",
         )
         shuffled = self.order == "shuffled"
-        return Population(
-            table, transforms, self.scale, self.holdout, self.holdout_seed, shuffled, threads
-        ).source
+        holdout = self.holdout, self.holdout_seed
+        return Population(table, transforms, self.scale, *holdout, shuffled, threads).source
 
     def _marks(self, key: str, columns: list[str]) -> Array:
         given = getattr(self, key)

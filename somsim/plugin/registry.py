@@ -90,12 +90,12 @@ class Registry:
             providers = " and ".join(offer.provider for offer in offers)
             raise SomsimError(f"{providers} both offer the {role} {kind!r}. Rename or remove one.")
         if not offers:
-            broken = [
-                f" The plugin {p} failed to load ({why})." for p, why in self.failures.items()
-            ]
-            hint = suggestion(kind, self.kinds(role))
-            hint += " A single-file plugin needs --plugin FILE.py." * (not self.files)
-            raise SomsimError(f"unknown {role} {kind!r}. {hint}{''.join(broken)}")
+            message = f"unknown {role} {kind!r}. {suggestion(kind, self.kinds(role))}"
+            if not self.files:
+                message += " A single-file plugin needs --plugin FILE.py."
+            for provider, reason in self.failures.items():
+                message += f" The plugin {provider} failed to load ({reason})."
+            raise SomsimError(message)
         return offers[0].plugin
 
 

@@ -148,19 +148,17 @@ class Trial:
 
     def _sweep(self, asked: Callable[["Trial"], Any]) -> dict[Any, Any]:
         """Search the rows once, a part at a time, for every tally that will be asked for."""
-        coming: list[Any] = [
-            _hits,
-            _count,
-            *(m.tally for m in self._metrics if isinstance(m, Tallied)),
-        ]
-        tallies = {asked, *coming} - set(self._tallies)
+        coming = [metric.tally for metric in self._metrics if isinstance(metric, Tallied)]
+        tallies = {asked, _hits, _count, *coming} - set(self._tallies)
         totals: dict[Any, Any] = {}
         faults: dict[Any, Exception] = {}
         numbers = np.flatnonzero(self._which) if isinstance(self._which, np.ndarray) else None
         for which, rows in self.rows.parts():
             picked = which if numbers is None else numbers[which]
             part = Trial(self.net, rows, self._metrics, self.table, picked, self._found)
-            for tally in tallies - set(faults) if (part._match.winners >= 0).any() else ():
+            if (part._match.winners < 0).all():
+                continue
+            for tally in tallies - set(faults):
                 try:
                     totals[tally] = totals[tally] + tally(part) if tally in totals else tally(part)
                 except Exception as fault:  # It is raised when its own metric asks.

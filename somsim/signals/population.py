@@ -44,7 +44,8 @@ class Population:
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def source(self, seed: int) -> Source:
-        key = 0 if not self.holdout else seed if self.holdout_seed is None else self.holdout_seed
+        holdout_seed = seed if self.holdout_seed is None else self.holdout_seed
+        key = holdout_seed if self.holdout else 0
         with self._lock:
             if key not in self._prepared:
                 self._prepared = {key: self._prepare(key)}

@@ -101,9 +101,8 @@ class GeneratedSource(Source):
         signals = matrix(block.signals, "the drawn signals")
         if len(signals) != len(times) or np.isinf(signals).any():
             raise SomsimError(f"the distribution must draw {len(times)} finite signals when asked")
-        if any(
-            np.shape(c) != times.shape for c in (block.row_weights, block.targets) if c is not None
-        ):
+        beside = (block.row_weights, block.targets)
+        if any(column is not None and np.shape(column) != times.shape for column in beside):
             raise SomsimError("the distribution must draw one target or row weight for each signal")
         return Block(signals, 0, block.row_weights, block.targets)
 

@@ -62,9 +62,8 @@ class StreamedRows(Rows):
 
     def _block(self, which: Any, first: int) -> Block:
         if self._chosen is not None:
-            which = (
-                as_slice(self._chosen[which]) if isinstance(which, slice) else self._chosen[which]
-            )
+            chosen = self._chosen[which]
+            which = as_slice(chosen) if isinstance(which, slice) else chosen
         signals = self._values[which]
         for change in self._changes:
             signals = change(signals)

@@ -34,19 +34,19 @@ def check(plugin: type[Plugin] | Plugin, /, **options: Any) -> None:
     >>> from somsim.plugin import Metric
     >>> check(Metric.parse("dead_units"))
     """
-    kind = plugin if isinstance(plugin, type) else type(plugin)
-    if not issubclass(kind, Plugin) or not hasattr(kind, "role"):
+    cls = plugin if isinstance(plugin, type) else type(plugin)
+    if not issubclass(cls, Plugin) or not hasattr(cls, "role"):
         raise ContractError(
-            f"{kind.__name__} must subclass Model, Topology, Generated, Dataset, Metric or Observer"
+            f"{cls.__name__} must subclass Model, Topology, Generated, Dataset, Metric or Observer"
         )
-    if not isinstance(getattr(kind, "kind", None), str):
-        raise ContractError(f'{kind.__name__} must set its name in scenarios, as in kind = "mine"')
-    if options and kind is not plugin:
+    if not isinstance(getattr(cls, "kind", None), str):
+        raise ContractError(f'{cls.__name__} must set its name in scenarios, as in kind = "mine"')
+    if options and cls is not plugin:
         raise TypeError("give options with a class, not with an instance")
     try:
         with attempt("with these options", "Give `check` the options that it needs."):
             instance = plugin if isinstance(plugin, Plugin) else plugin.parse(options)
         check_description(instance)
-        _CHECKS[kind.role](instance)
+        _CHECKS[cls.role](instance)
     except ContractError as error:
-        raise ContractError(f"the {kind.role} {kind.kind!r} {error}") from error.__cause__
+        raise ContractError(f"the {cls.role} {cls.kind!r} {error}") from error.__cause__

@@ -11,11 +11,11 @@ from somsim.testing.contract import attempt, require, same
 
 
 def check_description(plugin: Plugin) -> None:
-    kind = type(plugin)
-    require(purpose(kind), "has no docstring. Its first paragraph is what `somsim list` shows.")
-    bare = [key for key, text in option_help(kind).items() if not text]
+    cls = type(plugin)
+    require(purpose(cls), "has no docstring. Its first paragraph is what `somsim list` shows.")
+    bare = [key for key, text in option_help(cls).items() if not text]
     require(
-        not bare or not has_source(kind),
+        not bare or not has_source(cls),
         f"does not explain {', '.join(bare)}. Put a docstring on the line under each option.",
     )
     reloaded(plugin)

@@ -6,8 +6,7 @@ from somsim.engine.outcome import Scores
 from somsim.engine.results import Results
 from somsim.network.network import Network
 from somsim.plugin import Trial
-from somsim.views.reference import inline
-from somsim.views.wording import number
+from somsim.views.wording import inline, number
 
 _MOST_NAMES = 40
 _ROLES = {"id": "Id", "label": "Label", "target": "Target", "row_weights": "Row weights"}
@@ -24,9 +23,10 @@ def choices(results: Results) -> Iterator[str]:
         yield from (f"{_ROLES.get(role, role)}: {name}" for role, name in table.roles.items())
         if table.carried:
             yield f"Carried along: {_names(list(table.carried))}"
-    options = {key: value for key, value in net.model.items() if key not in ("kind", "topology")}
+    options = {k: inline(v) for k, v in net.model.items() if k not in ("kind", "topology")}
     yield f"Network: {net.model['kind']}, {_size(net)}"
-    yield f"Options: {inline({k: v for k, v in options.items() if len(inline(v)) < 200})[2:-2]}"
+    short = (f"{key} = {text}" for key, text in options.items() if len(text) < 200)
+    yield f"Options: {', '.join(short)}"
     yield f"Training: {net.signals:,} signals, {number(net.signals / source.rows.count)} epochs"
     if "clusters" in net.arrays:
         chosen = "" if results.scenario.clusters else " (ask for another number with --clusters)"

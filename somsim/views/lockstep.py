@@ -1,7 +1,7 @@
 """Several runs trained a little at a time and in step, to be looked at.
 
-These trainings are the view's own. By the first law they pass through the same networks as the
-runs that give the results, which they cannot touch.
+These trainings are the view's own. Having the same seeds, they pass through the same networks as
+the runs that give the results, which they cannot touch.
 """
 
 import math

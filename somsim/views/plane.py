@@ -36,11 +36,12 @@ class Plane(NamedTuple):
         (spreads, axes), moments = sample.principal_axes(2), sample.moments
         shares = spreads**2 * moments.mass.max() / (moments.squares.sum() or 1.0)
         x, y = (f"principal axis {n + 1} ({shares[n]:.0%} of variance)" for n in (0, 1))
-        centre = moments.mean
-        # Unlike a matrix product, einsum wakes no threads that would compete with training.
-        return cls(
-            lambda rows: np.einsum("rd,ad", np.nan_to_num(rows - centre), axes).T, (x, y), True
-        )
+
+        def place(points: Array) -> Array:
+            # Unlike a matrix product, einsum wakes no threads that would compete with training.
+            return np.einsum("rd,ad->ra", np.nan_to_num(points - moments.mean), axes)
+
+        return cls(place, (x, y), true_shape=True)
 
 
 def column_numbers(net: Network, columns: str | int | Sequence[str | int]) -> list[int]:

@@ -18,7 +18,7 @@ from somsim.views.wording import abbreviated
 _SETTLING_SECONDS, _RECENT_SECONDS = 0.3, 20.0
 
 
-class Tally(Listener):
+class Progress(Listener):
     follows_every_run = False
 
     def __init__(self) -> None:
@@ -79,7 +79,7 @@ class Tally(Listener):
         return parts
 
 
-class PlainLines(Tally):
+class PlainLines(Progress):
     """For a log or a pipe: a line now and then, the rarer the longer it takes, and a last one."""
 
     def __init__(self) -> None:

@@ -1,6 +1,5 @@
 """Options as people write them: the text of `somsim list` and of docs/reference.md."""
 
-import json
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -12,6 +11,7 @@ from somsim.plugin.documentation import purpose
 from somsim.plugin.hooks import ROLES
 from somsim.plugin.registry import Registry
 from somsim.views.schema import Schema, table_schema
+from somsim.views.wording import inline
 
 _BUILT_IN = "somsim"
 PLURALS = {role: hook.removeprefix("register_") for role, (_, hook) in ROLES.items()}
@@ -48,16 +48,6 @@ class Entry(NamedTuple):
     def setting(self) -> str:
         marks = {"required": " (required)", "unset": ""}
         return self.key + marks.get(self.default, f"={self.default}")
-
-
-def inline(value: Any) -> str:
-    """Return plain data as TOML on one line."""
-    if isinstance(value, dict):
-        pairs = ", ".join(f"{key} = {inline(item)}" for key, item in value.items())
-        return f"{{ {pairs} }}" if pairs else "{}"
-    if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(inline, value)) + "]"
-    return f"{value:.6g}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
 
 
 def headline(plugin: type[Options]) -> str:

@@ -66,7 +66,7 @@ def _overview(results: Results, selection: Selection) -> Iterator[str]:
     marked = any(cell.best for pairing in selection.pairings for cell in pairing.cells.values())
     facts = [wording.counted(len(results.outcomes), "run"), wording.preamble(results)]
     yield f"<h1>{escaped(_title(results))}</h1>"
-    yield _paragraph("; ".join(facts + ["the best mean is marked"] * marked))
+    yield _paragraph("; ".join([*facts, "the best mean is marked"] if marked else facts))
     yield from (_paragraph(line, "failed") for line in results.failure_lines())
     yield "<h2>Results</h2>"
     for name, pairings in wording.by_distribution(results).items():
@@ -134,9 +134,10 @@ def _details(selection: Selection) -> Iterator[str]:
         if subject is None or (subject.table is None and subject.net.dim <= 2):
             continue
         planes = maps.planes_picture(subject, planes=min(maps.MOST_PLANES, _PLANES // len(leading)))
+        whole = _maps(subject, clusters=True)
         sections.append(
             f"<details{' open' * (not sections)}><summary>{escaped(outcome.run)}</summary>"
-            + gallery(*(whole := _maps(subject, True)), across=max(len(whole), 3))
+            + gallery(*whole, across=max(len(whole), 3))
             + "<h3>Component planes</h3>"
             + _paragraph("Each unit's weight in one column, in that column's own units.")
             + f"{gallery(planes)}</details>"

@@ -26,9 +26,8 @@ class Selection:
         runs = chosen_runs([o.run for o in results.outcomes], model, distribution, repeat)
         if len(runs) < len(results.outcomes):
             numbers = {run.number for run in runs}
-            results = replace(
-                results, outcomes=[o for o in results.outcomes if o.run.number in numbers]
-            )
+            outcomes = [o for o in results.outcomes if o.run.number in numbers]
+            results = replace(results, outcomes=outcomes)
         self.experiment, self.pairings = results.experiment, results.summary()
         self._ranks = {pairing.run.number: pairing.rank for pairing in results.ranked()}
         self.metrics = metric_columns(results.scenario.metrics)

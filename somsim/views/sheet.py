@@ -29,8 +29,9 @@ class Sheet:
 
     @classmethod
     def of(cls, net: Network) -> "Sheet":
-        if (grid := net.layout.grid) is not None:
-            positions, folded = _folded(_grid_positions(grid))
+        grid, steps = net.layout.grid, net.layout.positions
+        if grid is not None and steps is not None:
+            positions, folded = _folded(_tiled(steps))
             note = _grid_note(grid) + " Long lines continue as in a text." * folded
             return cls(positions * (1, -1), 6 if grid.hexagonal else 4, 0.5, note.strip())
         places = Plane.principal(net.scaled_weights).place(net.scaled_weights)
@@ -95,9 +96,8 @@ class Sheet:
         return raster[::-1]
 
 
-def _grid_positions(grid: Grid) -> Array:
+def _tiled(steps: Array) -> Array:
     """Lay the last two axes out as rows and columns, and repeat that tile for the others."""
-    steps = grid.cells * np.sqrt(grid.squared_steps)
     places = np.zeros((len(steps), 2))
     for depth, along in enumerate(steps.T[::-1]):
         side = places[:, depth % 2]

@@ -96,9 +96,8 @@ def _tables(keys: list[Column], values: list[Column], width: int) -> Iterator[Ta
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
         columns, values = keys + values[:count], values[count:]
         for place, (heading, *_) in enumerate(columns):
-            table.add_column(
-                heading, justify="left" if place < len(keys) else "right", overflow="fold"
-            )
+            is_key = place < len(keys)
+            table.add_column(heading, justify="left" if is_key else "right", overflow="fold")
         for line in list(zip(*columns, strict=True))[1:]:
             table.add_row(*line)
         yield table

@@ -1,7 +1,9 @@
-"""How the terminal and the report write numbers, and what both say around a table of results."""
+"""How views write numbers and options, and what they say around a table of results."""
 
+import json
 import math
 from itertools import groupby
+from typing import Any
 
 from somsim.engine.pairings import Cell, Pairing
 from somsim.engine.results import Results
@@ -9,7 +11,7 @@ from somsim.engine.results import Results
 
 def number(value: float, digits: int = 4) -> str:
     whole = value == round(value) or abs(value) >= 10 ** (digits - 1)
-    return f"{value:,.0f}" if whole else f"{value:.{digits}g}"
+    return f"{value:,.0f}" if whole and abs(value) < 1e15 else f"{value:.{digits}g}"
 
 
 def abbreviated(value: float) -> str:
@@ -86,3 +88,13 @@ def metric_notes(pairings: list[Pairing]) -> list[str]:
         f"{column}{'' if len(names) == everyone else ' of ' + ', '.join(names)}: {note}"
         for (column, note), names in models.items()
     ]
+
+
+def inline(value: Any) -> str:
+    """Return plain data as TOML on one line."""
+    if isinstance(value, dict):
+        pairs = ", ".join(f"{key} = {inline(item)}" for key, item in value.items())
+        return f"{{ {pairs} }}" if pairs else "{}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(inline, value)) + "]"
+    return f"{value:.6g}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False)

@@ -25,7 +25,7 @@ _FAINTEST = -32.0
 _KEPT_ON_GRID, _KEPT_ON_GRAPH = 2**16, 2**24
 
 
-class Cells(NamedTuple):
+class TiledGrid(NamedTuple):
     """A grid, arranged for computing distances from a unit to a tile of units."""
 
     cells: Array
@@ -48,13 +48,13 @@ class KohonenRule:
 
     def __init__(self, layout: Layout, neighbourhood: Neighbourhood) -> None:
         self._bubble = neighbourhood == "bubble"
-        self._cells = self._graph = None
+        self._grid = self._graph = None
         size, padded = layout.size, -(-layout.size // TILE) * TILE
         if (grid := layout.grid) is not None:
             cells = aligned((len(grid.periods), padded))
             cells[:, :size] = grid.cells.T
             steps, periods = grid.squared_steps.astype(np.float32), grid.periods.astype(np.float32)
-            self._cells = Cells(cells, steps, periods, grid.hamming)
+            self._grid = TiledGrid(cells, steps, periods, grid.hamming)
             kept = size if size * padded <= _KEPT_ON_GRID else 1
         else:
             lists = layout.adjacency.indptr, layout.adjacency.indices, np.arange(size)
@@ -66,7 +66,7 @@ class KohonenRule:
     def apply(self, book: Codebook, signals: Array, rates: Array, sigmas: Array) -> Array:
         """Learn from each signal with its own rate and width. Return the winners."""
         winners = np.empty(len(signals), np.int64)
-        around = self._cells, self._graph, self._bubble, *self._kept
+        around = self._grid, self._graph, self._bubble, *self._kept
         _learn(book, signals, rates, sigmas, *around, book.per_unit(), winners)
         return winners
 
@@ -77,7 +77,7 @@ def _learn(
     signals: Array,
     rates: Array,
     sigmas: Array,
-    cells: Cells | None,
+    grid: TiledGrid | None,
     graph: Graph | None,
     bubble: bool,
     kept: Array,
@@ -92,8 +92,8 @@ def _learn(
         squares = kept[row]
         if origins[row] != winner:
             origins[row] = winner
-            if cells is not None:
-                _squares_on_grid(cells, winner, squares)
+            if grid is not None:
+                _squares_on_grid(grid, winner, squares)
             if graph is not None:
                 _squares_on_graph(graph, winner, squares)
         if bubble:
@@ -124,7 +124,7 @@ def _bubble(squares: Array, rate: float, sigma: float, out: Array) -> None:
 
 
 @inlined
-def _squares_on_grid(grid: Cells, winner: int, squares: Array) -> None:
+def _squares_on_grid(grid: TiledGrid, winner: int, squares: Array) -> None:
     for axis in range(len(grid.cells)):
         cells = grid.cells[axis]
         origin, period = splat_tile(cells[winner]), grid.periods[axis]

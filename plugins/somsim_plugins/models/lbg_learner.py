@@ -68,9 +68,8 @@ class Lloyd(BatchLearner):
         if len(measured) <= self._units and (empty := np.flatnonzero(sums.counts == 0)).size:
             self._refill(empty)
         else:
-            self.step(
-                measured, sums, 0 <= gain <= self._tolerance * error or self.passes >= MAX_PASSES
-            )
+            settled = 0 <= gain <= self._tolerance * error or self.passes >= MAX_PASSES
+            self.step(measured, sums, settled)
 
     @abstractmethod
     def step(self, measured: Array, sums: Sums, settled: bool) -> None:

@@ -152,9 +152,8 @@ class SplittingLearner(BatchLearner):
     def _way_ahead(self, split: Split) -> Array:
         """Return the step to the next unit; at an open end, half the last step once more."""
         assert split.ahead is not None and split.behind is not None
-        ahead, behind = (
-            self.weights[units] - self.weights for units in (split.ahead, split.behind)
-        )
+        ahead = self.weights[split.ahead] - self.weights
+        behind = self.weights[split.behind] - self.weights
         return np.where(split.ahead[:, None] >= 0, ahead, -behind / 2)
 
 

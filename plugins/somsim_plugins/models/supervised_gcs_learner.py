@@ -50,9 +50,8 @@ class SupervisedLearner(GCSLearner):
         if self.grown_at:
             pace = pace._replace(winner_rate=0.0, neighbour_rate=0.0)
             rule = rule._replace(removal_below=0)
-            rates *= (self.length - self.seen - np.arange(len(block))) / (
-                self.length - self.grown_at
-            )
+            left = self.length - self.seen - np.arange(len(block))
+            rates *= left / (self.length - self.grown_at)
         signals = self._targets(block), self._classify, weighted_rate(rates, masses)
         widths = options.width, self._least_width
         outputs = Readout(self.output_weights, *signals, *widths, *self._room)
@@ -61,9 +60,8 @@ class SupervisedLearner(GCSLearner):
     def _review(self) -> None:
         """After growth the outputs settle: the cells stand still, and the rate falls to 0."""
         super()._review()
-        if self.seen == self.length and not (
-            self.grown_at or self.options.signals or self.options.until
-        ):
+        ends_here = self.grown_at or self.options.signals or self.options.until
+        if self.seen == self.length and not ends_here:
             self.grown_at, self.length = self.seen, self.seen + self.seen // 2
 
     def arrays(self) -> dict[str, Array]:

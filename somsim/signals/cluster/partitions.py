@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 from operator import attrgetter
 from typing import Any
 
@@ -42,13 +43,10 @@ def _table_on(workers: Workers, data: Any, read: Reader) -> Table:
     workers.threads  # noqa: B018 - waits for a worker, and checks it
     tables = [dask.delayed(partial(_read, read))(partition) for partition in _partitions(data)]
     # Together, so that what the partitions share is computed once. The scheduler keeps the graph.
-    held = [
-        Held(partial(lambda future: future, future)) for future in workers.client.compute(tables)
-    ]
+    futures = workers.client.compute(tables)
+    held = [Held(partial(lambda future: future, future)) for future in futures]
     outlines = list(workers.each(_outline, held))
-    pieces = [
-        workers.derive(attrgetter("values"), [h]) for h, o in zip(held, outlines, strict=True) if o
-    ]
+    pieces = [workers.derive(attrgetter("values"), [table]) for table in compress(held, outlines)]
     sizes = [outline[1] for outline in outlines if outline]
     empty = list(_alike(outline[0] for outline in outlines if outline))
     like = np.concatenate([table.values for table in empty])

@@ -1,5 +1,6 @@
 """Rows that stay on the workers. They have the same leaves and merge tree as rows in memory."""
 
+import io
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from itertools import chain
@@ -130,8 +131,6 @@ def _sealed(value: Any) -> Sealed:
 
 def _dumps(value: Any) -> bytes:
     """Pickle a visit. If it is a method, the rows that its object refers to stay behind."""
-    import io
-
     import cloudpickle
 
     class Pickler(cloudpickle.Pickler):

@@ -12,7 +12,7 @@ from somsim.engine.scoring import metric_columns
 from somsim.engine.training import Training
 from somsim.views.dashboard.screen import MOST_MODELS, Footer, Screen
 from somsim.views.lockstep import Snapshot
-from somsim.views.progress import Tally
+from somsim.views.progress import Progress
 from somsim.views.subject import Subject
 from somsim.views.terminal import say
 
@@ -22,7 +22,7 @@ _LEAST_SECONDS = 0.1
 _SUMMARY_LINES = 22
 
 
-class Following(Tally):
+class Following(Progress):
     """Each model has a tile, which follows one run at a time. Many models take turns."""
 
     def __init__(self, experiment: Experiment) -> None:
@@ -82,12 +82,8 @@ class Following(Tally):
     def _of_outcome(self, outcome: Outcome) -> Snapshot:
         net, source = outcome.network, self._experiment.source(outcome.run)
         assert net is not None
-        measured = {
-            "step",
-            "signals",
-            "units",
-            *metric_columns(self._experiment.scenario.history.metrics),
-        }
+        metrics = metric_columns(self._experiment.scenario.history.metrics)
+        measured = {"step", "signals", "units", *metrics}
         last = outcome.history[-1] if outcome.history else {}
         status = {name: value for name, value in last.items() if name not in measured}
         subject = Subject(net, source, outcome.streamed)

@@ -12,7 +12,7 @@ from somsim.engine.scoring import metric_columns
 from somsim.views.dashboard.tiles import (
     CAPTION_LINES,
     MODEL_COLOURS,
-    Block,
+    Patch,
     Tile,
     beside,
     blank,
@@ -80,14 +80,11 @@ class Screen:
             run = max((snapshot.run for snapshot in snapshots), key=lambda run: run.number)
             place = f"  on {run.distribution_label}"
             place += f", repeat {run.repeat}" * (self._scenario.repeats > 1)
-        title = text(
-            max(width // 2, width - len(place)),
-            self._can,
-            (self._scenario.title or "somsim", "bold"),
-        )
-        return text(width, self._can, (title[1].text, "bold"), (place, ""))
+        room = max(width // 2, width - len(place))
+        _, title, _ = text(room, self._can, (self._scenario.title or "somsim", "bold"))
+        return text(width, self._can, (title.text, "bold"), (place, ""))
 
-    def _body(self, snapshots: Sequence[Snapshot], width: int, height: int) -> Block:
+    def _body(self, snapshots: Sequence[Snapshot], width: int, height: int) -> Patch:
         for slot, snapshot in enumerate(snapshots):
             if slot not in self._tiles or not self._tiles[slot].suits(snapshot):
                 self._tiles[slot] = Tile(snapshot, MODEL_COLOURS[slot])
@@ -106,28 +103,25 @@ class Screen:
             return []
         tiles = []
         for slot, u_matrix in views[: plan.across * plan.down]:
-            run = snapshots[slot].run
-            title = run.model_label + f" on {run.distribution_label}" * (
-                run.distribution_label != latest
-            )
-            tiles.append(
-                self._tiles[slot].draw(snapshots[slot], title, plan.tile, u_matrix, self._can)
-            )
+            snapshot = snapshots[slot]
+            title, place = snapshot.run.model_label, snapshot.run.distribution_label
+            if place != latest:
+                title += f" on {place}"
+            tiles.append(self._tiles[slot].draw(snapshot, title, plan.tile, u_matrix, self._can))
         tiles += [blank(*plan.tile)] * (plan.across * plan.down - len(tiles))
         rows = (beside(*tiles[n : n + plan.across]) for n in range(0, len(tiles), plan.across))
-        block = [line for row in rows for line in row]
+        patch = [line for row in rows for line in row]
         room, lines = plan.charts
         if room == width:
             columns = columns[: max(1, room // 44)]
-            return block + beside(
-                *(chart(rivals, c, (room // len(columns), lines), self._can) for c in columns)
-            )
+            size = (room // len(columns), lines)
+            return patch + beside(*(chart(rivals, c, size, self._can) for c in columns))
         if room:
             columns = columns[: max(1, lines // 9)]
             size = (room, min(lines // len(columns), room // 2))
             charts = [line for c in columns for line in chart(rivals, c, size, self._can)]
-            return beside(block, charts + blank(room, lines - len(charts)))
-        return block
+            return beside(patch, charts + blank(room, lines - len(charts)))
+        return patch
 
     def _curves(self, snapshots: Sequence[Snapshot]) -> list[str]:
         if not self._scenario.history.points:
@@ -135,36 +129,31 @@ class Screen:
         growing = any(len({point["units"] for point in s.history}) > 1 for s in snapshots)
         return [*metric_columns(self._scenario.history.metrics), *["units"] * growing]
 
-    def _footer(self, footer: Footer, width: int) -> Block:
+    def _footer(self, footer: Footer, width: int) -> Patch:
         facts = "  ".join([f" {footer.fraction:4.0%}", *footer.facts])
         length = max(0, min(width - 56, width - len(facts)))
         done = round(footer.fraction * length)
         full, empty = "━─" if self._can.unicode else "#-"
         bar = [(full * done, "green"), (empty * (length - done), "dim")]
-        keys = [
-            part for key, does in footer.keys for part in ((key, "bold"), (f" {does}  ", "dim"))
-        ]
-        return [
-            text(width, self._can, *bar, (facts, "")),
-            *[text(width, self._can, *keys)] * bool(keys),
-        ]
+        progress = text(width, self._can, *bar, (facts, ""))
+        keys = []
+        for key, does in footer.keys:
+            keys += [(key, "bold"), (f" {does}  ", "dim")]
+        return [progress, text(width, self._can, *keys)] if keys else [progress]
 
 
 def arranged(count: int, charts: bool, width: int, height: int) -> Plan | None:
     """Return the plan with the largest pictures. A small window loses charts, then tiles."""
     below, aside = max(_LEAST_CHART[1], height // 4), max(_LEAST_CHART[0], 3 * width // 10)
+    # A few models get room for their rate and width.
+    least_columns = _LEAST_TILE[0] + (5 if count <= 4 else 0)
     best, largest = None, 0.0
     for chart_width, chart_height in [(0, below), (aside, 0)] if charts else [(0, 0)]:
         for across in range(1, count + 1):
             down = math.ceil(count / across)
             columns, lines = (width - chart_width) // across, (height - chart_height) // down
             side = min(columns - 2, 2 * (lines - CAPTION_LINES))
-            # A few models get room for their rate and width.
-            if (
-                columns < _LEAST_TILE[0] + 5 * (count <= 4)
-                or lines < _LEAST_TILE[1]
-                or side <= largest
-            ):
+            if columns < least_columns or lines < _LEAST_TILE[1] or side <= largest:
                 continue
             largest, lines = side, min(lines, math.ceil(columns / 2) + CAPTION_LINES - 1)
             if chart_width:

@@ -1,4 +1,4 @@
-"""The pieces of the dashboard. Each is a block of lines that are all equally long."""
+"""The pieces of the dashboard. Each is a patch of lines that are all equally long."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ from somsim.views.pictures.net import Viewport
 from somsim.views.subject import Sample
 from somsim.views.wording import abbreviated, counted
 
-Block = list[Line]
+Patch = list[Line]
 
 CAPTION_LINES = 2
 # The colours of classes that can be read on a dark and on a light background.
@@ -51,11 +51,11 @@ def fitting(width: int, parts: Sequence[tuple[str, str]]) -> list[tuple[str, str
     return kept
 
 
-def blank(width: int, height: int) -> Block:
+def blank(width: int, height: int) -> Patch:
     return [[Segment(" " * width)]] * height
 
 
-def beside(*blocks: Block) -> Block:
+def beside(*blocks: Patch) -> Patch:
     return [[part for line in lines for part in line] for lines in zip(*blocks, strict=True)]
 
 
@@ -75,7 +75,7 @@ class Tile:
 
     def draw(
         self, snapshot: Snapshot, title: str, size: tuple[int, int], u_matrix: bool, can: Abilities
-    ) -> Block:
+    ) -> Patch:
         width, rows = size[0], size[1] - CAPTION_LINES
         net = snapshot.subject.net
         counts = [counted(net.layout.size, "unit"), f"{abbreviated(net.signals)} signals"]
@@ -118,7 +118,7 @@ def has_u_matrix(snapshot: Snapshot) -> bool:
     return layout.grid is not None and len(layout.edges) > 0
 
 
-def _centred(panel: Panel, width: int, height: int, can: Abilities) -> Block:
+def _centred(panel: Panel, width: int, height: int, can: Abilities) -> Patch:
     """Paint a panel in its own shape. A character is about twice as tall as it is wide."""
     scale = min((width - 2) / panel.size[0], 2 * height / panel.size[1])
     columns, rows = max(1, round(scale * panel.size[0])), max(1, round(scale * panel.size[1] / 2))
@@ -130,7 +130,7 @@ def _centred(panel: Panel, width: int, height: int, can: Abilities) -> Block:
 
 def chart(
     runs: Sequence[tuple[Snapshot, str]], column: str, size: tuple[int, int], can: Abilities
-) -> Block:
+) -> Patch:
     """Draw the learning curves of some runs, each in its colour, with their latest values."""
     (width, height), margin = size, 9
     curves = [(curve(snapshot.history, column), colour) for snapshot, colour in runs]

@@ -52,9 +52,8 @@ class _Player:
         before = time.monotonic()
         while self._held < HOLD_SECONDS and not self._stop.is_set():
             self._show()
-            for key in self._keys(
-                max(0, before + _FRAME_SECONDS * (1 + 3 * self._paused) - time.monotonic())
-            ):
+            next_frame = before + _FRAME_SECONDS * (4 if self._paused else 1)
+            for key in self._keys(max(0, next_frame - time.monotonic())):
                 if key in ("q", "n"):
                     return key == "n"
                 self._obey(key, runs)

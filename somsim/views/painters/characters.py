@@ -68,9 +68,8 @@ def _along(paths: Array) -> tuple[Array, Array]:
     starts, steps = paths[:, :-1].reshape(-1, 2), np.diff(paths, axis=1).reshape(-1, 2)
     counts = np.ceil(np.abs(steps).max(axis=1)).astype(np.int64) + 1
     owners = np.arange(len(counts)).repeat(counts)
-    shares = (np.arange(counts.sum()) - (counts.cumsum() - counts)[owners]) / (
-        counts[owners] - 1
-    ).clip(1)
+    places = np.arange(counts.sum()) - (counts.cumsum() - counts)[owners]
+    shares = places / (counts[owners] - 1).clip(1)
     slopes = np.rint(np.arctan2(steps[:, 1], steps[:, 0]) * 4 / np.pi).astype(np.int64) % 4
     return starts[owners] + shares[:, None] * steps[owners], _SLOPES[slopes[owners]]
 
@@ -87,9 +86,8 @@ def _cells(cells: Cells, columns: int, rows: int, abilities: Abilities) -> list[
     table, step = cells.ramp.table, len(cells.ramp.colours) // _SHADES
     levels = np.append(cells.ramp.levels(cells.values) // step, _SHADES)
     if not (abilities.colour and abilities.unicode):
-        shades = np.array(
-            [ord(shade) for shade in ("·░▒▓█ " if abilities.unicode else ".:-=+*#@ ")]
-        )
+        marks = "·░▒▓█ " if abilities.unicode else ".:-=+*#@ "
+        shades = np.array([ord(mark) for mark in marks])
         letters = shades[levels[cells.sheet.raster(columns, rows)] * (len(shades) - 1) // _SHADES]
         return _lines(letters, np.zeros_like(letters), [""])
     pixels = levels[cells.sheet.raster(columns, 2 * rows)]

@@ -69,14 +69,14 @@ def _figure(panel: Panel) -> str:
         f'<span><i style="background:{colour}"></i>{escaped(name)}</span>'
         for name, colour in panel.legend.items()
     )
+    legend = legend and f'<div class="legend">{legend}</div>'
     return (
         f"<figure><figcaption>{escaped(panel.title)}</figcaption>"
         f'<svg role="img" aria-label="{escaped(panel.title)}" viewBox="{_numbers(box)}" '
         f'width="{box[2] / _STEPS * _PIXELS:.0f}" font-size="{(FONT + 1) * _STEPS:g}" '
         f'text-anchor="middle" stroke-linecap="round" stroke-linejoin="round">'
         f"{_frame(panel) if panel.framed else ''}{marks}</svg>"
-        f"{_key(panel.key, panel.key_ticks) if panel.key else ''}"
-        f"""{f'<div class="legend">{legend}</div>' if legend else ""}</figure>"""
+        f"{_key(panel.key, panel.key_ticks) if panel.key else ''}{legend}</figure>"
     )
 
 

@@ -36,7 +36,8 @@ def curves_picture(selection: Selection, metrics: Sequence[str] | str | None = N
     if any(len(pairing.outcomes) > 1 for pairing in selection.pairings):
         notes.append("The bold line is a model's most typical repeat.")
     parts = [(selection.naming(o), o.history) for o in outcomes]
-    return Picture(panels, parts, notes, len(groups) if len(columns) > 1 < len(groups) else 0)
+    is_table = len(columns) > 1 and len(groups) > 1
+    return Picture(panels, parts, notes, across=len(groups) if is_table else 0)
 
 
 def comparison_picture(selection: Selection, metrics: Sequence[str] | str | None = None) -> Picture:
@@ -54,7 +55,7 @@ def comparison_picture(selection: Selection, metrics: Sequence[str] | str | None
     for outcome in (outcome for pairing in selection.pairings for outcome in pairing.outcomes):
         row = outcome.row()
         rows.append(selection.naming(outcome) | {column: row[column] for column in columns})
-    return Picture(panels, [({}, rows)], notes, len(columns) * (len(groups) > 1))
+    return Picture(panels, [({}, rows)], notes, across=len(columns) if len(groups) > 1 else 0)
 
 
 def curve(history: Sequence[Mapping[str, Any]], column: str) -> Array:

@@ -71,8 +71,10 @@ def side_by_side(selection: Selection, maker: Maker, **options: Any) -> Picture:
             panels.append(Panel.saying(title, str(reason)))
             continue
         for panel in picture.panels:
-            if maker is net_picture or len(pairings) > 1:
-                panel.title = title if maker is net_picture else f"{title}: {panel.title}"
+            if maker is net_picture:
+                panel.title = title
+            elif len(pairings) > 1:
+                panel.title = f"{title}: {panel.title}"
             panels.append(panel)
         parts += [(selection.naming(outcome), columns) for _, columns in picture.parts]
         notes += picture.notes

@@ -82,7 +82,7 @@ def labels_picture(subject: Subject) -> Picture:
 def clusters_picture(subject: Subject, clusters: int | None = None) -> Picture:
     groups = subject.net.clusters(clusters)
     names = [str(number) for number in range(groups.max() + 1)]
-    panel, notes = _groups(subject, "Clusters", groups, names, True)
+    panel, notes = _groups(subject, "Clusters", groups, names, written=True)
     return _picture(subject, [panel], {"cluster": groups}, notes)
 
 
@@ -104,7 +104,7 @@ def _panel(subject: Subject, title: str, values: Array, ramp: Ramp, side: float 
         marks.insert(0, Lines(sheet.positions[edges], FAINT, min(1.0, scale / 12)))
     x, y = Axis(low[0], high[0]), Axis(low[1], high[1])
     size = (spans[0] * scale, spans[1] * scale)
-    return Panel(title, marks, x, y, size, False, True, ramp)
+    return Panel(title, marks, x, y, size, framed=False, true_shape=True, key=ramp)
 
 
 def _hits(subject: Subject, counted: int | None) -> tuple[Array, list[str]]:

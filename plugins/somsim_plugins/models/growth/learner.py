@@ -13,6 +13,7 @@ from somsim_plugins.models.growth.pace import TRAIL, Counters, Pace
 
 # Growth gives up after this many times the insertions that it would need without removals.
 _PATIENCE = 5
+_UNITS_IN_CACHE = 8192
 
 
 class GrowingLearner(OnlineLearner):
@@ -26,14 +27,11 @@ class GrowingLearner(OnlineLearner):
         assert options.units
         self.options, self._setup = options, setup
         self.book: Codebook = setup.codebook(setup.sample(options.first_units), options.units)
-        self._pace = Pace(
-            options.units,
-            options.interval,
-            options.winner_rate,
-            options.neighbour_rate,
-            *((0.0005, 0.05) if options.decay is None else (options.decay, np.inf)),
-            aligned((options.units if options.units > 8192 else 0, TRAIL, 2)).view(np.int32),
-        )
+        rates = options.winner_rate, options.neighbour_rate
+        decays = (0.0005, 0.05) if options.decay is None else (options.decay, np.inf)
+        trailed = options.units if options.units > _UNITS_IN_CACHE else 0
+        trails = aligned((trailed, TRAIL, 2)).view(np.int32)
+        self._pace = Pace(options.units, options.interval, *rates, *decays, trails)
         self.seen, self.next_check = 0, options.interval
         self.length = options.signals or self._after(options.units - self.size + 1)
 
