@@ -42,7 +42,7 @@ def run(
     jobs: int | None = None,
     threads: int | None = None,
     client: Any = None,
-    plugins: Iterable[str | Path] = (),
+    plugins: Iterable[str | Path] | str | Path = (),
     listeners: Sequence[Listener] = (),
 ) -> Results:
     """Run every model of a scenario on every distribution.
@@ -74,6 +74,7 @@ def run(
         refuse_if_used(Path(out), resume)
     elif resume:
         raise SomsimError("resume: give the folder of the stopped runs as `out`")
+    plugins = [plugins] if isinstance(plugins, str | Path) else plugins
     registry = Registry(plugins) if plugins else None
     loaded = load_scenario(scenario, registry=registry)
     if out is not None:
@@ -99,7 +100,7 @@ def fit(
     ----------
     data
         An array or a data frame, which is used as it is; or a path, whose columns are
-        standardised. NaN is a gap.
+        standardised. NaN is a gap. A warning names any column that is left out unasked.
     model
         A kind of model, or a `Model` class.
     seed
@@ -118,9 +119,11 @@ def fit(
     (2, 1)
     """
     scenario = fit_scenario(data, model, seed, options)
-    if best_of != 1:
-        return best_seed(scenario, best_of, threads, client).network
-    return _only_network(scenario, threads, client)
+    if best_of == 1:
+        return _only_network(scenario, threads, client)
+    best = best_seed(scenario, best_of, threads, client)
+    _warn_of_what_was_left_out(best.experiment, stacklevel=3)
+    return best.network
 
 
 def continued(
@@ -172,9 +175,21 @@ def _one_run(
 
 
 def _only_network(scenario: Scenario, threads: int | None, client: Any = None) -> Network:
-    [network] = _unless_all_failed(Experiment(scenario, None, threads, client).perform()).networks
+    experiment = Experiment(scenario, None, threads, client)
+    if scenario.clusters:
+        experiment.check()
+    [network] = _unless_all_failed(experiment.perform()).networks
     assert network is not None
+    _warn_of_what_was_left_out(experiment, stacklevel=4)
     return network
+
+
+def _warn_of_what_was_left_out(experiment: Experiment, stacklevel: int) -> None:
+    """`fit` prints no summary, and no row or column may be dropped in silence."""
+    table = experiment.source(experiment.runs[0]).table
+    for note in table.notes if table else ():
+        if note.startswith(("not trained on (", "training rows with")):
+            warnings.warn(note, stacklevel=stacklevel)
 
 
 def _unless_all_failed(results: Results) -> Results:

@@ -20,6 +20,8 @@ def matrix(values: Any, name: str = "the data") -> Array:
     try:
         if np.iscomplexobj(values):
             raise TypeError("complex numbers are not supported")
+        if hasattr(values, "toarray"):
+            raise TypeError("it is sparse. Make it dense with toarray().")
         if type(values) is not np.ndarray and np.ma.isMaskedArray(values):  # np.ma loads slowly
             values = np.ma.filled(values.astype(np.float64), np.nan)
         dtype = np.float32 if getattr(values, "dtype", None) == np.float32 else np.float64
@@ -27,9 +29,13 @@ def matrix(values: Any, name: str = "the data") -> Array:
     except (TypeError, ValueError) as error:
         raise SomsimError(f"{name} must be a table of numbers: {error}") from None
     if result.ndim != 2 or result.shape[1] == 0:
+        remedy = "Use reshape(1, -1) for one row and reshape(-1, 1) for one column."
+        if hasattr(values, "iloc"):
+            remedy = "Select with a list, as in frame.iloc[[0]] or frame[['age']]."
+        elif result.ndim > 2:
+            remedy = f"Use reshape({len(result)}, -1) for a row of each item, such as a picture."
         raise SomsimError(
-            f"{name} must have the shape (rows, columns), not {result.shape}. "
-            "Use reshape(1, -1) for one row and reshape(-1, 1) for one column."
+            f"{name} must have the shape (rows, columns), not {result.shape}. {remedy}"
         )
     result.flags.writeable = False
     return result

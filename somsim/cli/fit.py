@@ -69,6 +69,8 @@ def fit(
     from somsim.views.fitted import choices, places, tries
     from somsim.views.terminal import say
 
+    if data.suffix.lower() == ".toml":
+        raise SomsimError(f"{data} is a scenario, not a table. Use `somsim run` for it.")
     prepare(out)
     table = {"kind": "file", "path": data, "label": label, "target": target, "ignore": ignore}
     given = {

@@ -106,13 +106,12 @@ def _opened(
     from somsim.engine.output.reopen import open_results
     from somsim.plugin.registry import Registry
 
-    registry = Registry(plugins or ())
     if source.is_dir():
         if settings:
             raise SomsimError("--set: results cannot be changed. Give their scenario.toml instead.")
-        results = open_results(source, registry)
+        results = open_results(source, plugins or ())
         return results.experiment, results
-    scenario = load_scenario(source, settings or (), registry)
+    scenario = load_scenario(source, settings or (), Registry(plugins or ()))
     with under(str(source)):
         experiment = Experiment(scenario)
         experiment.check()

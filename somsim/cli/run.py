@@ -1,5 +1,6 @@
 """somsim run"""
 
+import gc
 import json
 import shlex
 import sys
@@ -91,6 +92,8 @@ def perform(
     from somsim.views.terminal import say
 
     folder = Folder(out or new_numbered(_RESULTS, name), experiment.scenario, resume)
+    # Else the collector's walk over all that was imported is timed as part of some short run.
+    gc.freeze()
     try:
         with shown.following(experiment) as listener:
             results = experiment.perform(folder, [listener])
@@ -105,6 +108,8 @@ def perform(
             raise Halt(f"{cause}. {advice}") from None
         say(f"Stopped: {advice}", stderr=True)
         sys.exit(cause.code if isinstance(cause, Terminated) else 130)
+    finally:
+        gc.unfreeze()
     shown.write_report(results)
     return results
 

@@ -1,6 +1,5 @@
 """A scenario with its data opened: its runs, and the order in which they are carried out."""
 
-import copy
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
@@ -19,6 +18,7 @@ from somsim.engine.results import Results
 from somsim.engine.scenario import Scenario
 from somsim.errors import PluginError, SomsimError
 from somsim.kernels.threads import thread_count
+from somsim.network.clusters import check_cluster_count
 from somsim.plugin import Dataset, Listener, Model, Setup
 from somsim.signals.seeds import new_seed
 from somsim.signals.source import Source
@@ -57,6 +57,10 @@ class Experiment:
         self._opened = lru_cache(len(scenario.distributions) + _SPARE_VARIANTS)(self._open)
         self._opening = threading.Lock()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Let results travel between processes. A copy opens its data anew, on no cluster."""
+        return Experiment, (self.scenario, self.jobs_asked, self.threads)
+
     def _schedule(self, scenario: Scenario) -> None:
         self.scenario = scenario if scenario.seed is not None else scenario.replace(seed=new_seed())
         self.runs = plan(self.scenario)
@@ -64,7 +68,8 @@ class Experiment:
 
     def rescheduled(self, scenario: Scenario) -> "Experiment":
         """Return the runs of another scenario of the same distributions, which stay open."""
-        other = copy.copy(self)
+        other = object.__new__(Experiment)
+        vars(other).update(vars(self))
         other._schedule(scenario)
         return other
 
@@ -106,7 +111,11 @@ class Experiment:
                 with suppress(PluginError):
                     source = self.source(run)
                     with blaming_entry(run.model_name, run.model):
-                        checked.append((run, run.model.resolve(Setup(source))))
+                        model = run.model.resolve(Setup(source))
+                        units = model.most_units() if self.scenario.clusters else None
+                    if units and self.scenario.clusters:
+                        check_cluster_count(self.scenario.clusters, units)
+                    checked.append((run, model))
                 passed.add(pairing)
             except SomsimError as error:
                 if every or not run.swept:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from somsim.engine.scenario import Scenario
-from somsim.errors import SomsimError
+from somsim.errors import SomsimError, suggestion
 from somsim.plugin.registry import Registry
 from somsim.text import encoding_of
 
@@ -51,6 +51,8 @@ def _read_toml(path: Path) -> dict[str, Any]:
         place = re.search(r"at line (\d+)", str(error))
         line = lines[int(place[1]) - 1 if place else -1].strip()
         hint = next((hint for sign, hint in _HINTS.items() if re.search(sign, line)), "")
+        if path.suffix.lower() in (".csv", ".tsv", ".dat", ".lrn", ".arff"):
+            hint = "This command takes a scenario; to train on a table, use `somsim fit`."
         raise SomsimError(f"not valid TOML: {error}: {line[:80]}{hint and '. '}{hint}") from None
 
 
@@ -69,7 +71,17 @@ def _with_settings(given: Mapping[str, Any], settings: Iterable[str]) -> dict[st
             place[key] = inner
             place = inner
         place[last] = value
+    for key in ("distributions", "models"):
+        _refuse_misspelt_names(key, given.get(key), result.get(key))
     return result
+
+
+def _refuse_misspelt_names(key: str, before: Any, after: Any) -> None:
+    """A setting may add a named table, but one without a kind was meant for another."""
+    if isinstance(before, Mapping) and isinstance(after, Mapping):
+        for name, table in after.items():
+            if name not in before and isinstance(table, Mapping) and "kind" not in table:
+                raise SomsimError(f"--set: there is no {key}.{name}. {suggestion(name, before)}")
 
 
 def parse_setting(setting: str) -> list[Any]:

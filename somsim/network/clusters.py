@@ -34,12 +34,16 @@ def clusters(net: "Network", count: int | None = None) -> Array:
         own = _by_size(Layout(units, joined).pieces())
     if own is not None and count in (None, own.max() + 1):
         return own.copy()
-    if count is not None and count > min(units, MAX_CLUSTERS):
-        raise SomsimError(
-            f"clusters: {count:,} are too many for {units:,} units. "
-            f"Ask for at most {min(units, MAX_CLUSTERS):,}."
-        )
+    if count is not None:
+        check_cluster_count(count, units)
     return _by_size(_similar(net.scaled_weights, count, net.seed or 0))
+
+
+def check_cluster_count(count: int, units: int) -> None:
+    if count > (most := min(units, MAX_CLUSTERS)):
+        raise SomsimError(
+            f"clusters: {count:,} are too many for {units:,} units. Ask for at most {most:,}."
+        )
 
 
 def bridges(net: "Network", rows: Rows) -> Array:

@@ -226,7 +226,14 @@ class Network:
         return network_html(self)
 
     def save(self, path: str | Path) -> None:
-        """Write a network file, which `somsim.load` opens without the model's plugin."""
+        """Write a network file, which `somsim.load` opens without the model's plugin.
+
+        A name that ends as another format's does, such as .cod, gets that format by `export`.
+        """
+        from somsim.network.export import WRITERS
         from somsim.network.file import save_network
 
-        save_network(self, Path(path))
+        if Path(path).suffix.lower() in WRITERS:
+            self.export(path)
+        else:
+            save_network(self, Path(path))

@@ -22,6 +22,10 @@ class Model(Plugin):
         """Return a copy in which the defaults that depend on the data are filled in."""
         return self
 
+    def most_units(self) -> int | None:
+        """Return the size that a resolved model cannot pass, if it is known before training."""
+        return None
+
     def at_random(self) -> Self:
         """Return the options for further tries of `best_of`, in which the seed must matter."""
         return self

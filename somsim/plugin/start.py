@@ -48,6 +48,14 @@ def starting_weights(init: Any, layout: Layout, setup: Setup) -> Array:
         moments = setup.rows.moments
         return setup.rng("start").uniform(moments.low, moments.high, (layout.size, setup.dim))
     init = load_network(init) if isinstance(init, Path) else init
+    if isinstance(init, Network) and (stored := init.layout.grid) and layout.grid:
+        shape = list(stored.shape)
+        if min(shape) > 1 and shape != list(layout.grid.shape) == shape[::-1]:
+            raise BadOption(
+                "init",
+                f"is a map of the shape {shape}, whose units would lose their neighbours on "
+                f"{shape[::-1]}. Set topology.shape = {shape}: rows first, then columns.",
+            )
     weights = _stored(init, setup) if isinstance(init, Network) else init
     if weights.shape != (layout.size, setup.dim):
         raise BadOption(

@@ -99,6 +99,9 @@ class KFM(Model):
         last = LAST_WIDTHS[self.neighbourhood]
         return max(first, last), last
 
+    def most_units(self) -> int:
+        return self.topology.layout().size
+
     def build(self, setup: Setup) -> Learner:
         layout = self.topology.layout()
         weights = starting_weights(self.init, layout, setup)

@@ -35,6 +35,9 @@ class LBG(Model):
             raise BadOption("relocations", 'would spoil the bit numbering of growth = "doubling"')
         return self
 
+    _exact: bool = True
+    """False where the size is only a default, which may give way to the data."""
+
     def resolve(self, setup: Setup) -> Self:
         wanted = self.units or setup.default_units()
         setup.check_size(wanted)
@@ -48,7 +51,13 @@ class LBG(Model):
             "relocations": int(np.clip(3e8 // work, 1, 20)) if self.growth == "ranked" else 0,
             "tolerance": float(f"{min(work * 1e-11, 1e-3):.0e}"),
         }
-        return self.replace(units=units, **{k: v for k, v in defaults.items() if not self.given(k)})
+        unset = {key: value for key, value in defaults.items() if not self.given(key)}
+        resolved = self.replace(units=units, **unset)
+        resolved._exact = self.given("units") or self.growth != "ranked"
+        return resolved
+
+    def most_units(self) -> int | None:
+        return self.units
 
     def build(self, setup: Setup) -> Learner:
         from somsim_plugins.models.lbg_learner import Doubling, Ranked

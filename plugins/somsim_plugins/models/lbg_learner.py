@@ -42,7 +42,7 @@ class Lloyd(BatchLearner):
 
     def __init__(self, options: "LBG", setup: Setup) -> None:
         assert options.units and options.tolerance is not None
-        self.options, self._units, self._tolerance = options, options.units, options.tolerance
+        self.options, self.units, self._tolerance = options, options.units, options.tolerance
         self.rng = setup.rng("splits")
         self.weights = setup.rows.moments.mean[None].copy()
         self.axes = self._random_axes(1)
@@ -51,7 +51,7 @@ class Lloyd(BatchLearner):
         """Each cell's summed squared deviation along its axis."""
         self.counts = np.ones(1)
         self.error, self.passes, self.done = math.inf, 0, False
-        self.length = 20 + 2 * self._units.bit_length()
+        self.length = 20 + 2 * self.units.bit_length()
 
     def ask(self) -> Pass | None:
         return None if self.done else Pass(self.weights, directions=self.axes)
@@ -65,7 +65,7 @@ class Lloyd(BatchLearner):
         if sums.scatter is not None:
             image = centred_scatter(sums, measured, self.axes)
             self.axes, self.spreads = power_step(image, self.rng)
-        if len(measured) <= self._units and (empty := np.flatnonzero(sums.counts == 0)).size:
+        if len(measured) <= self.units and (empty := np.flatnonzero(sums.counts == 0)).size:
             self._refill(empty)
         else:
             settled = 0 <= gain <= self._tolerance * error or self.passes >= MAX_PASSES
@@ -97,6 +97,10 @@ class Lloyd(BatchLearner):
         return np.where(found.winners == units, found.runners_up, found.winners)
 
     def _refill(self, empty: Array) -> None:
+        if self.passes > 2 * MAX_PASSES and not self.options._exact:
+            self.keep(np.flatnonzero(self.counts))
+            self.units = len(self.weights)
+            return
         if self.passes > 2 * MAX_PASSES:
             raise BadOption(
                 "units",
@@ -142,8 +146,8 @@ class Doubling(Lloyd):
 
     def step(self, measured: Array, sums: Sums, settled: bool) -> None:
         size = len(measured)
-        if settled and size < self._units:
-            self.grow(np.arange(min(size, self._units - size)))
+        if settled and size < self.units:
+            self.grow(np.arange(min(size, self.units - size)))
         elif settled:
             self.weights, self.done = measured, True
 
@@ -169,17 +173,17 @@ class Ranked(Lloyd):
 
     def __init__(self, options: "LBG", setup: Setup) -> None:
         super().__init__(options, setup)
-        self.breaths = (options.relocations or 0) if self._units > 1 else 0
-        self.depth = max(3, self._units // 16)
+        self.breaths = (options.relocations or 0) if self.units > 1 else 0
+        self.depth = max(3, self.units // 16)
         self.best, self.least_error = self.weights, math.inf
         self.length += 10 * self.breaths
 
     def ask(self) -> Pass | None:
         if self.done:
             return None
-        if len(self.weights) < self._units:
+        if len(self.weights) < self.units:
             return Pass(self.weights, errors=False, directions=self.axes)
-        if len(self.weights) > self._units:
+        if len(self.weights) > self.units:
             return Pass(self.weights, errors=False, utility=self.passes >= 2)
         # Cells change little once they converge, so their axes can rest until one is empty.
         resting = self.passes >= 2 and self.counts.all()
@@ -187,12 +191,12 @@ class Ranked(Lloyd):
 
     def step(self, measured: Array, sums: Sums, settled: bool) -> None:
         size = len(measured)
-        if size < self._units:
+        if size < self.units:
             if self.passes >= 2:
                 # Few cells would all be split sooner or later, so ranking them gains nothing.
-                splits = max(-(-size // 4), min(size, self._units // 8))
-                self.grow(self.widest(min(splits, self._units - size)))
-        elif size > self._units:
+                splits = max(-(-size // 4), min(size, self.units // 8))
+                self.grow(self.widest(min(splits, self.units - size)))
+        elif size > self.units:
             if sums.utility is not None:
                 self._breathe_out(sums.utility)
         elif settled:
@@ -205,7 +209,7 @@ class Ranked(Lloyd):
             self.depth = self.depth * 2 // 3
         if self.error < self.least_error:
             self.best, self.least_error = measured, self.error
-        depth = min(self.depth, self._units)
+        depth = min(self.depth, self.units)
         if self.breaths and depth:
             self.breaths -= 1
             self.grow(self.widest(depth))
@@ -214,7 +218,7 @@ class Ranked(Lloyd):
 
     def _breathe_out(self, utility: Array) -> None:
         # Two units that stand in for each other both look useless, so only one of them may go.
-        surplus = len(utility) - self._units
+        surplus = len(utility) - self.units
         candidates = np.argsort(utility, kind="stable")[: 2 * surplus]
         kept, protected = np.ones(len(utility), bool), set()
         for unit, other in zip(candidates, self.nearest_others(candidates), strict=True):

@@ -39,6 +39,9 @@ class NeuralGas(Model):
         signals = self.signals or max(200 * units, 10_000)
         return self.replace(units=units, signals=signals)
 
+    def most_units(self) -> int | None:
+        return self.units
+
     def build(self, setup: Setup) -> Learner:
         from somsim_plugins.models.neural_gas_learner import NeuralGasLearner
 

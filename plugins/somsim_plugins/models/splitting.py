@@ -66,6 +66,9 @@ class Splitting(Model):
             topology.splits()  # One that cannot be split refuses before any run starts.
         return self.replace(topology=topology)
 
+    def most_units(self) -> int:
+        return self.topology.layout().size
+
     def build(self, setup: Setup) -> Learner:
         from somsim_plugins.models.splitting_learner import SplittingLearner
 

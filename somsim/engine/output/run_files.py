@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 from somsim.engine.outcome import Outcome, Run, Scores, as_text
 from somsim.errors import SomsimError
 from somsim.files import synced, whole
+from somsim.network.file import save_network
 from somsim.signals.source import Source
 from somsim.text import as_cell
 
@@ -47,7 +49,9 @@ def _write_files(folder: Path, outcome: Outcome, source: Source | None) -> list[
         return folder / written[-1]
 
     if net := outcome.network:
-        net.save(file("network.npz"))
+        save_network(net, file("network.npz"))
+        resolved = {"model": net.model, "distribution": outcome.run.distribution.described()}
+        _write(file("resolved.json"), json.dumps(resolved, indent=2, default=str) + "\n")
         outcome.path = written[0]
         if outcome.history:
             write_rows(file("history.csv"), outcome.history)

@@ -9,7 +9,7 @@ from somsim.network.export.request import Request
 from somsim.network.network import Network
 from somsim.signals.table import Table
 
-_WRITERS = {
+WRITERS = {
     ".csv": units.write_csv,
     ".graphml": units.write_graphml,
     ".cod": sompak.write_cod,
@@ -25,8 +25,8 @@ def export_network(
 ) -> list[str]:
     """Write the format that the path's ending names, and return a sentence for each loss."""
     suffix = path.suffix.lower()
-    if suffix not in (*_WRITERS, ".npz"):
-        raise SomsimError(f"{path}: end the name with one of {', '.join(_WRITERS)} or .npz")
+    if suffix not in (*WRITERS, ".npz"):
+        raise SomsimError(f"{path}: end the name with one of {', '.join(WRITERS)} or .npz")
     if space not in (None, "original", "scaled"):
         raise SomsimError(f'space: must be "original" or "scaled", not {space!r}')
     if base not in (0, 1):
@@ -40,5 +40,5 @@ def export_network(
         net.save(path)
     else:
         with whole(path) as file:
-            _WRITERS[suffix](request, file)
+            WRITERS[suffix](request, file)
     return list(dict.fromkeys(request.losses))

@@ -54,8 +54,12 @@ def open_frame(data: Any) -> Cells:
         return _open_lazy(data, "the data", _streamed)
     if isinstance(data, pl.DataFrame):
         return _open_eager(_spread(data.lazy()).collect())
-    if not hasattr(data, "iloc"):  # Any other frame comes through the Arrow interface.
-        return open_frame(pl.DataFrame(data))
+    if not hasattr(data, "iloc"):  # Records, dicts, and other frames by the Arrow interface.
+        try:
+            frame = pl.DataFrame(data, strict=False, infer_schema_length=None)
+        except (TypeError, ValueError, pl.exceptions.PolarsError) as error:
+            raise SomsimError(f"the data is no table: {str(error).splitlines()[0]}") from None
+        return open_frame(frame)
     import pandas as pd
 
     names = [" ".join(map(str, n)) if isinstance(n, tuple) else str(n) for n in data.columns]

@@ -74,6 +74,13 @@ def _is_dask(data: Any) -> bool:
     return hasattr(type(data), "to_delayed")
 
 
+def _has_named_fields(data: Any) -> bool:
+    """Tell a dict of columns, a list of dicts or a structured array from a plain array."""
+    if isinstance(data, np.ndarray):
+        return data.dtype.names is not None
+    return isinstance(data[0] if isinstance(data, list) and data else data, dict)
+
+
 def _read(data: Any, options: TableOptions | None, wanted: Wanted | None, in_memory: bool) -> Table:
     opened = _open(data, options, wanted)
     on_disk = _is_path(data) or hasattr(data, "collect_batches")
@@ -100,7 +107,7 @@ def _open(data: Any, options: TableOptions | None, wanted: Wanted | None) -> "Ta
         data = Path(fsdecode(data)).expanduser()
         if first_bytes(data).startswith(NPY):
             origin, values = str(data), open_npy(data)
-    elif not hasattr(type(data), "columns"):
+    elif not hasattr(type(data), "columns") and not _has_named_fields(data):
         values = data if isinstance(data, DiskArray) else matrix(data)
     if values is not None and not (options and options.picks_columns()):
         names = default_names(values.shape[1])

@@ -79,3 +79,6 @@ class Growing(Model):
         units = max(units, self.first_units)
         setup.check_size(units)
         return self.replace(units=units)
+
+    def most_units(self) -> int | None:
+        return self.units
