@@ -32,9 +32,11 @@ def cell_text(cell: Cell) -> str:
     mean, spread = cell.mean, cell.spread
     if mean is None or not spread:
         return "-" if mean is None else number(mean)
+    last = math.floor(math.log10(spread / 2))
     if not 1e-4 <= max(abs(mean), spread) < 1e4 * spread:
-        return f"{number(mean)} ± {number(spread, 1)}"
-    decimals = max(0, -math.floor(math.log10(spread / 2)))
+        digits = math.floor(math.log10(abs(mean) or spread)) - last + 1
+        return f"{number(mean, min(max(digits, 1), 4))} ± {number(spread, 1)}"
+    decimals = max(0, -last)
     return f"{mean:z,.{decimals}f} ± {spread:,.{decimals}f}"
 
 

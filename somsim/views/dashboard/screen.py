@@ -81,7 +81,7 @@ class Screen:
             place = f"  on {run.distribution_label}"
             place += f", repeat {run.repeat}" * (self._scenario.repeats > 1)
         room = max(width // 2, width - len(place))
-        _, title, _ = text(room, self._can, (self._scenario.title or "somsim", "bold"))
+        title = text(room, self._can, (self._scenario.title or "somsim", "bold"))[1]
         return text(width, self._can, (title.text, "bold"), (place, ""))
 
     def _body(self, snapshots: Sequence[Snapshot], width: int, height: int) -> Patch:
