@@ -123,6 +123,9 @@ def test_global_order_is_spearmans_correlation_within_pieces(seed, size):
     if len({apart for apart, _ in pairs}) > 1:
         found = measure("global_order", trial_of(weights, layout))
         assert found == pytest.approx(spearmanr(pairs).statistic, abs=1e-12)
+    else:
+        with pytest.raises(somsim.Undefined):
+            measure("global_order", trial_of(weights, layout))
 
 
 @pytest.mark.parametrize("kind", ["topographic_product", "global_order"])

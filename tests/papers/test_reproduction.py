@@ -86,6 +86,7 @@ def test_most_units_of_a_are_unused(andrew):
 
 def test_an_ordered_hypercube_suffers_less_from_flipped_bits_than_shuffled_indices(scenarios):
     rows = run(scenarios / "noisy_channel.toml", "repeats=1", "distributions.normal.rows=4000").rows
+    assert {"hypercube", "ranked"} <= {row["model"] for row in rows}
     for row in rows:
         ordered, shuffled = (
             value - row["mean_squared_error"] for key, value in row.items() if "channel" in key
