@@ -2,8 +2,8 @@
 
 from somsim.arrays import aligned
 from somsim.kernels import codebook, vectors
-from somsim.kernels.codebook import Codebook
 from somsim.kernels.jit import inlined, kernel, subroutine
+from somsim.kernels.tiles import Codebook
 from somsim.kernels.wide import prefetch
 
 __all__ = [

@@ -37,7 +37,7 @@ _BITS = 28
 _BLOCKS = 2**_BITS - 1
 
 
-class Cells(NamedTuple):
+class CellGrid(NamedTuple):
     """One thread's grid. Its tuples make the number of columns a constant for the compiler."""
 
     low: tuple[float, ...]
@@ -50,7 +50,7 @@ class Cells(NamedTuple):
     """Its first entry tells how much of it is in use."""
 
 
-def cells_for(signals: Array, weights: Array, cells: int) -> Cells | None:
+def cells_for(signals: Array, weights: Array, cells: int) -> CellGrid | None:
     """Lay about so many cells over these signals and units, unless their size is extreme.
 
     The grid takes over the memory of the thread's last one.
@@ -73,7 +73,7 @@ def cells_for(signals: Array, weights: Array, cells: int) -> Cells | None:
     levels = (max(sides) - 1).bit_length() + 1
     size = sum(math.prod((side - 1 >> level) + 1 for side in sides) for level in range(levels))
     lists = borrowed("cell lists", (1 + 3 * size + 3 * levels * blocks) * (dim + 1) * OCTET, float)
-    return Cells(corner, sides, step, np.zeros(size, np.int64), lists)
+    return CellGrid(corner, sides, step, np.zeros(size, np.int64), lists)
 
 
 @kernel(allocates=False)
@@ -87,7 +87,7 @@ def _widen(ends: Array, table: Array) -> None:
 
 
 @inlined
-def _list_everyone(cells: Cells, weights: Array) -> None:
+def _list_everyone(cells: CellGrid, weights: Array) -> None:
     dim, blocks = len(cells.low), (len(weights) + OCTET - 1) // OCTET
     block = (dim + 1) * OCTET
     for place in range(blocks * OCTET):
@@ -99,7 +99,7 @@ def _list_everyone(cells: Cells, weights: Array) -> None:
 
 
 @inlined
-def _squared_distances(cells: Cells, point: Array, at: int, start: int) -> Any:
+def _squared_distances(cells: CellGrid, point: Array, at: int, start: int) -> Any:
     lists = cells.lists
     steps = splat_octet(entry(point, at)) - load_octet(lists, start)
     errors = steps * steps
@@ -110,7 +110,7 @@ def _squared_distances(cells: Cells, point: Array, at: int, start: int) -> Any:
 
 
 @inlined
-def _nearest(cells: Cells, point: Array, at: int, listed: int) -> tuple[int, float]:
+def _nearest(cells: CellGrid, point: Array, at: int, listed: int) -> tuple[int, float]:
     """Return the winner in a list for the coordinates from `at` on, and its error."""
     dim, lists, start, blocks = len(cells.low), cells.lists, listed >> _BITS, listed & _BLOCKS
     least = _squared_distances(cells, point, at, start)
@@ -127,7 +127,7 @@ def _nearest(cells: Cells, point: Array, at: int, listed: int) -> tuple[int, flo
 
 @inlined
 def _narrow(
-    cells: Cells, weights: Array, centre: Array, reach: float, parent: int, child: int
+    cells: CellGrid, weights: Array, centre: Array, reach: float, parent: int, child: int
 ) -> None:
     """List the parent's units that are not behind the best at the centre in all of a cube."""
     dim, lists = len(cells.low), cells.lists
@@ -165,7 +165,7 @@ def _narrow(
 
 
 @subroutine
-def _open(cells: Cells, signals: Array, row: int, weights: Array, centre: Array) -> None:
+def _open(cells: CellGrid, signals: Array, row: int, weights: Array, centre: Array) -> None:
     """Give lists to the cells that hold a signal, from the largest that has none."""
     dim, level, first = len(cells.low), 0, len(cells.table) - 1
     for j in range(dim):
@@ -188,7 +188,7 @@ def _open(cells: Cells, signals: Array, row: int, weights: Array, centre: Array)
 
 
 @inlined
-def _place(cells: Cells, signals: Array, row: int, j: int) -> float:
+def _place(cells: CellGrid, signals: Array, row: int, j: int) -> float:
     return (entry(signals, row * len(cells.low) + j) - cells.low[j]) * (1 / cells.step)
 
 
@@ -196,7 +196,7 @@ def _place(cells: Cells, signals: Array, row: int, j: int) -> float:
 def look_up(
     signals: Array,
     weights: Array,
-    cells: Cells,
+    cells: CellGrid,
     centre: Array,
     units: Array,
     errors: Array,

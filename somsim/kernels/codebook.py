@@ -11,15 +11,14 @@ gaps. Errors are squared distances, and a tie goes to the lowest unit. A unit ke
 it is removed. Unit numbers are not checked.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numba.extending import register_jitable
 
-from somsim.arrays import Array, aligned
+from somsim.arrays import Array
 from somsim.kernels import unit_tree
 from somsim.kernels.jit import inlined, subroutine
-from somsim.kernels.unit_tree import UnitTree
+from somsim.kernels.tiles import BACKWARDS, END, FARTHEST, FREE, SWEEPS, Codebook, tree_from
 from somsim.kernels.vectors import (
     TILE,
     absolute,
@@ -34,89 +33,6 @@ from somsim.kernels.vectors import (
     where_less,
 )
 from somsim.kernels.wide import prefetch
-
-_FARTHEST = 2.0**50  # scaled coordinates stop here, so that squared distances stay finite
-# Places in `counts`
-_END, _FREE, _SWEEPS, _BACKWARDS = range(4)
-
-
-class Codebook(NamedTuple):
-    """Weights laid out for vector search. Make one with `of`; the fields are private."""
-
-    tiles: Array
-    """(tiles, dim, TILE), centred and scaled. An empty lane holds NaN, which never wins."""
-    frame: Array
-    """The centre, then the scale (a power of two) and its inverse."""
-    signal: Array
-    """The latest signal with 0 for a gap, then -1 for a value and 0 for a gap; then the same for
-    the signal before. So `w * signal[1] + signal[0]` is the step from w, with gaps skipped."""
-    errors: Array
-    free: Array
-    counts: Array
-    tree: UnitTree
-
-    @classmethod
-    def of(cls, weights: Array, sample: Array | None = None, capacity: int = 0) -> "Codebook":
-        """Hold (units, dim) weights, with room for `capacity` units.
-
-        `sample` is a few typical signals. Give it unless the weights themselves show where the
-        signals lie and how far they spread, since float32 is spent on that region.
-        """
-        weights = np.asarray(weights, np.float64)
-        units, dim = weights.shape
-        capacity = max(capacity, units)
-        frame = _frame(weights, weights if sample is None else np.asarray(sample, np.float64))
-        tiles = aligned((-(-capacity // TILE), dim, TILE))
-        tiles.fill(np.nan)
-        unit = np.arange(units)
-        scaled = (weights - frame[:dim]) * frame[dim]
-        tiles[unit // TILE, :, unit % TILE] = scaled.clip(-_FARTHEST, _FARTHEST)
-        return cls(
-            tiles,
-            frame,
-            np.zeros((4, dim), np.float32),
-            aligned((len(tiles) * TILE,)),
-            np.arange(capacity - 1, -1, -1),
-            np.array([units, capacity - units, 0, 0]),
-            UnitTree.empty(capacity if capacity >= _tree_from(dim) else 0, dim),
-        )
-
-    @property
-    def size(self) -> int:
-        return len(self.free) - int(self.counts[_FREE])
-
-    @property
-    def units(self) -> Array:
-        """The numbers of the units, rising. Removals leave holes, which additions fill."""
-        present = np.ones(len(self.free), bool)
-        present[self.free[: self.counts[_FREE]]] = False
-        return np.flatnonzero(present)
-
-    @property
-    def weights(self) -> Array:
-        """A float64 copy of the weights, one row for each of `units`."""
-        unit = self.units
-        return self.tiles[unit // TILE, :, unit % TILE] * self.frame[-1:] + self.frame[:-2]
-
-    def per_unit(self) -> Array:
-        """Return float32 zeros, one for each unit and padded to whole tiles, to hold rates."""
-        return aligned(self.errors.shape)
-
-
-@register_jitable
-def _tree_from(dim: int) -> int:
-    """Return the units from which the tree beats a sweep, even on structureless data."""
-    return min(192 * dim, 8192)
-
-
-def _frame(weights: Array, sample: Array) -> Array:
-    # The median is the centre, because an outlier would drag the mean away from all other signals.
-    few = np.sort(sample[:: len(sample) // 64 + 1], axis=0)
-    centre = few[(few == few).sum(axis=0) // 2, np.arange(few.shape[1])]
-    centre = np.where(np.isnan(centre), weights[0], centre)
-    extent = max(np.fmax.reduce(np.abs(rows - centre), None) for rows in (weights, sample))
-    power = np.clip(np.frexp(extent or np.abs(centre).max())[1], -1000, 1000)
-    return np.append(centre, [2.0**-power, 2.0**power])
 
 
 @inlined
@@ -138,7 +54,7 @@ def all_errors(book: Codebook, signal: Array, out: Array) -> None:
     _present(book, signal)
     for tile in range(_tiles_in_use(book)):
         _measure(book, tile)
-    for unit in range(book.counts[_END]):
+    for unit in range(book.counts[END]):
         out[unit] = _unscaled(book, book.errors[unit])
 
 
@@ -183,7 +99,7 @@ def move_all_and_search(book: Codebook, rates: Array, signal: Array) -> tuple[in
         _sweep(book, rates, np.intp(2), np.bool_(False))
     else:
         _sweep(book, rates, dim, np.bool_(False))
-    book.counts[_SWEEPS] = 0
+    book.counts[SWEEPS] = 0
     unit_tree.discard(book.tree)
     winner, error = _least(book.errors, _tiles_in_use(book))
     return winner, _unscaled(book, error)
@@ -200,7 +116,7 @@ def move_all(book: Codebook, rates: Array) -> None:
             weight = load_tile(tiles, at)
             step = multiply_add(weight, splat_tile(signal[1, j]), splat_tile(signal[0, j]))
             store(tiles, at, multiply_add(rate, step, weight))
-    book.counts[_SWEEPS] = 0
+    book.counts[SWEEPS] = 0
     unit_tree.discard(book.tree)
 
 
@@ -211,11 +127,11 @@ def add(book: Codebook, a: int, b: int, share: float) -> int:
     To put it elsewhere, present that place and move the unit with the rate 1.
     """
     tiles, counts = book.tiles, book.counts
-    if counts[_FREE] == 0:
+    if counts[FREE] == 0:
         return -1
-    counts[_FREE] -= 1
-    unit = book.free[counts[_FREE]]
-    counts[_END] = max(counts[_END], unit + 1)
+    counts[FREE] -= 1
+    unit = book.free[counts[FREE]]
+    counts[END] = max(counts[END], unit + 1)
     for j in range(tiles.shape[1]):
         start, stop = tiles[a // TILE, j, a % TILE], tiles[b // TILE, j, b % TILE]
         tiles[unit // TILE, j, unit % TILE] = start + share * (stop - start)
@@ -230,8 +146,8 @@ def remove(book: Codebook, unit: int) -> None:
     """Remove a unit. The others keep their numbers."""
     for j in range(book.tiles.shape[1]):
         book.tiles[unit // TILE, j, unit % TILE] = np.nan
-    book.free[book.counts[_FREE]] = unit
-    book.counts[_FREE] += 1
+    book.free[book.counts[FREE]] = unit
+    book.counts[FREE] += 1
     if unit_tree.is_usable(book.tree):
         unit_tree.erase(book.tree, unit)
 
@@ -239,13 +155,13 @@ def remove(book: Codebook, unit: int) -> None:
 @inlined
 def size(book: Codebook) -> int:
     """Return the number of units."""
-    return len(book.free) - book.counts[_FREE]
+    return len(book.free) - book.counts[FREE]
 
 
 @inlined
 def end(book: Codebook) -> int:
     """Return a number above every unit's."""
-    return book.counts[_END]
+    return book.counts[END]
 
 
 @inlined
@@ -262,11 +178,11 @@ def squared_distance(book: Codebook, a: int, b: int) -> float:
 def _search(book: Codebook, signal: Array, two: bool) -> tuple[int, float, int, float]:
     _present(book, signal)
     counts, errors, tree = book.counts, book.errors, book.tree
-    if counts[_END] >= _tree_from(book.tiles.shape[1]) and not unit_tree.is_usable(tree):
+    if counts[END] >= tree_from(book.tiles.shape[1]) and not unit_tree.is_usable(tree):
         # A model that moves all units between searches would never earn back a tree.
-        counts[_SWEEPS] += 1
-        if counts[_SWEEPS] > 64:
-            unit_tree.build(tree, book.tiles, counts[_END], errors)
+        counts[SWEEPS] += 1
+        if counts[SWEEPS] > 64:
+            unit_tree.build(tree, book.tiles, counts[END], errors)
     if unit_tree.is_usable(tree):
         first, least, second, next_least = unit_tree.search(tree, book.signal, two)
     else:
@@ -289,8 +205,8 @@ def _present(book: Codebook, signal: Array) -> None:
     scale = frame[dim]
     for j in range(dim):
         value = (signal[j] - frame[j]) * scale
-        value = _FARTHEST if value > _FARTHEST else value
-        value = -_FARTHEST if value < -_FARTHEST else value
+        value = FARTHEST if value > FARTHEST else value
+        value = -FARTHEST if value < -FARTHEST else value
         out[0, j] = value if value == value else 0.0
         out[1, j] = -1.0 if value == value else 0.0
 
@@ -319,7 +235,7 @@ def _least(errors: Array, tiles: int) -> tuple[int, float]:
 
 @inlined
 def _tiles_in_use(book: Codebook) -> int:
-    return (book.counts[_END] + TILE - 1) // TILE
+    return (book.counts[END] + TILE - 1) // TILE
 
 
 @inlined
@@ -332,7 +248,7 @@ def _sweep(book: Codebook, rates: Array, dim: int, gaps: bool) -> None:
     """Move toward the signal before, and measure the errors for the latest."""
     tiles, signal, count = book.tiles, book.signal, _tiles_in_use(book)
     # Sweeping to and fro starts with the tiles that are still in the cache.
-    backwards = book.counts[_BACKWARDS] = 1 - book.counts[_BACKWARDS]
+    backwards = book.counts[BACKWARDS] = 1 - book.counts[BACKWARDS]
     for turn in range(count):
         tile = count - 1 - turn if backwards else turn
         rate = load_tile(rates, tile * TILE)

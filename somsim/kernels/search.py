@@ -12,7 +12,7 @@ import numpy as np
 
 from somsim.arrays import Array, matrix
 from somsim.errors import SomsimError
-from somsim.kernels.cells import MOST_COLUMNS, Cells, cells_for, look_up
+from somsim.kernels.cells import MOST_COLUMNS, CellGrid, cells_for, look_up
 from somsim.kernels.distances import measure_all
 from somsim.kernels.frame import frame
 from somsim.kernels.pivots import Pivots, pivot_and_sweep, pivots
@@ -125,7 +125,7 @@ class Search:
         places, rows = 1 + self.second, len(signals)
         return np.empty((places, rows), np.int64), np.empty((places, rows * self.measure))
 
-    def _own_cells(self, signals: Array) -> Cells | None:
+    def _own_cells(self, signals: Array) -> CellGrid | None:
         """Return this thread's grid. It fills as it is used, so threads cannot share one."""
         units = len(self.weights)
         count = min(8 * units, max(self._rows // 16, units // 2))

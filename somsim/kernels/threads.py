@@ -15,12 +15,10 @@ Result = TypeVar("Result")
 
 def thread_count(threads: int | None = None) -> int:
     """Return `threads`, or by default the number of cores that this process may use."""
+    if threads is None and hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
     if threads is None:
-        return (
-            len(os.sched_getaffinity(0))
-            if hasattr(os, "sched_getaffinity")
-            else os.cpu_count() or 1
-        )
+        return os.cpu_count() or 1
     if threads < 1:
         raise SomsimError(f"threads: must be at least 1, not {threads}")
     return int(threads)

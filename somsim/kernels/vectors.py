@@ -1,10 +1,10 @@
-"""A float32 vector as wide as the processor's, and the primitives on it, for use in kernels.
+"""Vectors of floats for use in kernels, and the primitives on them.
 
 Each primitive is one portable LLVM operation. Vectors also add, subtract and multiply with the
 usual operators. Whole numbers, such as unit indices, ride in lanes exactly up to 2**24.
 
-A tile is a vector of TILE lanes on every processor, for data whose layout must not vary with the
-machine. The primitives that take vectors take tiles as well.
+A tile is a vector of TILE float32 on every processor, for data whose layout must not vary with the
+machine. LANES is the width of this processor's registers.
 """
 
 import operator
@@ -40,10 +40,9 @@ _FEATURES = _features()
 _NATIVE_LANES = 16 if "+avx512f" in _FEATURES else 8 if "+avx" in _FEATURES else 4
 # LLVM splits a vector that is too wide, so any machine can test any width.
 LANES = int(os.environ.get("SOMSIM_LANES", _NATIVE_LANES))
-REGISTERS = 32 if LANES == 16 or "+neon" in _FEATURES else 16
 TILE = 16
 
-_native, _tile = Vector(LANES), Vector(TILE)
+_tile = Vector(TILE)
 
 
 define(operator.add, ir.IRBuilder.fadd, Vector, (Vector, Vector))
@@ -51,28 +50,10 @@ define(operator.sub, ir.IRBuilder.fsub, Vector, (Vector, Vector))
 define(operator.mul, ir.IRBuilder.fmul, Vector, (Vector, Vector))
 
 
-@primitive(_native, FLOAT32S, types.intp)
-def load(builder: Any, data: Any, index: Any) -> Any:
-    """load(array, index): the LANES values from a flat index on, without a bounds check."""
-    return read(builder, data, index, LANES)
-
-
 @primitive(types.void, FLOATS, types.intp, Vector)
 def store(builder: Any, data: Any, index: Any, value: Any) -> None:
-    """store(array, index, vector): write LANES values from a flat index on."""
+    """store(array, index, vector): write the lanes from a flat index on."""
     write(builder, data, index, value)
-
-
-@primitive(_native, types.float32)
-def splat(builder: Any, value: Any) -> Any:
-    """splat(number): the number in every lane."""
-    return broadcast(builder, value, LANES)
-
-
-@primitive(_native)
-def lane_numbers(builder: Any) -> Any:
-    """lane_numbers(): 0, 1, 2 and so on."""
-    return ir.Constant(_native.llvm, [float(lane) for lane in range(LANES)])
 
 
 @primitive(Vector, Vector, Vector, Vector)
@@ -103,12 +84,6 @@ def maximum(builder: Any, a: Any, b: Any) -> Any:
 def lowest(builder: Any, value: Any) -> Any:
     """lowest(vector): the smallest lane."""
     return reduce(builder, value, partial(smaller, builder))
-
-
-@primitive(types.float32, Vector)
-def total(builder: Any, value: Any) -> Any:
-    """total(vector): the sum of the lanes."""
-    return reduce(builder, value, builder.fadd)
 
 
 @primitive(Vector, Vector)

@@ -9,7 +9,7 @@ import numpy as np
 
 from somsim.arrays import Array
 from somsim.errors import SomsimError, Undefined
-from somsim.kernels.codebook import Codebook
+from somsim.kernels.tiles import Codebook
 from somsim.network.calibration import with_answers
 from somsim.network.layout import Layout
 from somsim.network.network import Network
