@@ -48,7 +48,7 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="somsim")
-    except (SomsimError, PluginError, MemoryError) as error:
+    except (SomsimError, PluginError, MemoryError, OSError) as error:
         from somsim.views.terminal import say
 
         say(f"Error: {'out of memory. ' * isinstance(error, MemoryError)}{error}", stderr=True)

@@ -63,6 +63,8 @@ def with_answers(net: "Network", source: Source, hits: bool = False) -> "Network
         arrays["rbf_classes"] = truth.names.astype(str)
     if source.table is None:
         return replace(net, arrays=arrays)
+    if source.table.picked:
+        arrays["picked"] = np.array(source.table.picked)
     return replace(net, arrays=arrays, roles=source.table.roles, missing=source.table.missing)
 
 

@@ -95,6 +95,8 @@ def _network(archive: Mapping[str, Array], path: Path) -> Network:
     arrays = _group("arrays", archive)
     if any(arrays[name].shape != (units,) for name in _FOR_EACH_UNIT if name in arrays):
         raise ValueError("its answers do not match its weights")
+    if "picked" in arrays and np.count_nonzero(arrays["picked"] >= 0) != dim:
+        raise ValueError("its chosen columns do not match its weights")
     if header["columns"] is not None and len(header["columns"]) != dim:
         raise ValueError("its column names do not match its weights")
     return Network(weights, layout, scaling, arrays=arrays, **{k: header[k] for k in _DESCRIBED})

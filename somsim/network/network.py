@@ -25,7 +25,7 @@ from somsim.signals.reading import (
     read_matching,
     read_signals,
 )
-from somsim.signals.reading.names import default_names
+from somsim.signals.reading.names import default_names, picked_from
 from somsim.signals.rows import Rows, rows_of
 from somsim.signals.scaling import Scaling
 from somsim.signals.table import Table
@@ -78,7 +78,13 @@ class Network:
     @property
     def column_names(self) -> list[str]:
         """The names of the columns, or x1, x2, ... where the data had none."""
+        if picked := self._picked:
+            return picked_from(default_names(len(picked)), picked)
         return self.columns or default_names(self.dim)
+
+    @property
+    def _picked(self) -> list[int]:
+        return self.arrays["picked"].tolist() if "picked" in self.arrays else []
 
     @property
     def edges(self) -> Array:
@@ -122,7 +128,7 @@ class Network:
     def _reading(self, options: dict[str, Any]) -> tuple[Wanted, TableOptions | None]:
         options = {"missing": self.missing} | options if self.missing else options
         parsed = TableOptions.parse(options) if options else None
-        return Wanted(self.column_names, self.columns is not None, self.roles), parsed
+        return Wanted(self.column_names, self.columns is not None, self.roles, self._picked), parsed
 
     def _signals(self, data: Any) -> Table:
         return read_signals(data, *self._reading({}))

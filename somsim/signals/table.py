@@ -33,6 +33,9 @@ class Table:
     """The name of the column that plays each part: label, id, target and row_weights."""
     missing: list[str] = field(default_factory=list)
     """The spellings of a gap that were given beside the usual ones."""
+    picked: list[int] = field(default_factory=list)
+    """Where columns were chosen from data without names: the place among `columns` of each of
+    the data's own, or -1."""
 
     @cached_property
     def classes(self) -> tuple[Array, Array]:

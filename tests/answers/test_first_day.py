@@ -1,6 +1,7 @@
 """What people try on their first day, in Python and on the command line."""
 
 import copy
+import io
 import json
 import pickle
 import warnings
@@ -89,6 +90,26 @@ def test_fit_warns_of_the_columns_and_rows_that_it_leaves_out_unasked(best_of):
         somsim.fit(frame, ignore="town", best_of=best_of, **SMALL)
 
 
+@pytest.mark.parametrize("form", ["array", "frame", "file"])
+@pytest.mark.parametrize(
+    ("option", "chosen", "trained"),
+    [("columns", [2, 1, 0], [2, 1, 0]), ("ignore", [1], [0, 2]), ("label", [0], [1, 2])],
+)
+def test_columns_chosen_from_data_without_names_are_chosen_again(
+    tmp_path, form, option, chosen, trained
+):
+    np.savetxt(tmp_path / "t.csv", ROWS, delimiter=",")
+    data = {"array": ROWS, "frame": pd.DataFrame(ROWS), "file": tmp_path / "t.csv"}[form]
+    names = [place if form == "frame" else f"x{place + 1}" for place in chosen]
+    options = {option: names[0] if option == "label" else names}
+    somsim.fit(data, scale="none", **options, **SMALL).save(tmp_path / "map.npz")
+    net = somsim.load(tmp_path / "map.npz").continued(data, seed=1)
+    assert net.column_names == [f"x{place + 1}" for place in trained]
+    expected = ((ROWS[:, None, trained] - net.weights) ** 2).sum(axis=2).argmin(axis=1)
+    for new in (data, ROWS, *[ROWS[:, trained]] * (len(trained) < 3)):
+        assert np.array_equal(net.winners(new), expected)
+
+
 def test_results_can_be_pickled_and_copied():
     given = {"models": {"m": {"kind": "kfm", "signals": {"sweep": [50, 90]}}}}
     results = somsim.run(given | {"distributions": {"u": "uniform"}})
@@ -145,6 +166,17 @@ def test_apply_maps_rows_without_values_to_no_unit_and_says_so(cli):
     assert ended.status == 0
     assert pd.read_csv("units.csv").unit.tolist() == [-1, -1]
     assert "no values, which got the unit -1: 2" in ended.err
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="no full device to write to")
+def test_printing_to_a_full_disk_ends_in_a_message(cli, monkeypatch):
+    somsim.fit(FRAME, **SMALL).save("map.npz")
+    FRAME.to_csv("t.csv", index=False)
+    with Path("/dev/full").open("wb", buffering=0) as full:
+        monkeypatch.setattr("sys.stdout", io.TextIOWrapper(full))
+        ended = cli("apply", "map.npz", "t.csv")
+    assert ended.status == 1
+    assert "No space left" in ended.err
 
 
 def test_the_wrong_command_or_a_misspelt_name_gets_a_pointer(cli):

@@ -99,6 +99,7 @@ class Conversion:
             self.notes(),
             roles,
             self._missing,
+            plan.picked,
         )
 
     def _numbers(self, batch: Batch, names: list[str]) -> Array:

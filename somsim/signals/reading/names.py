@@ -16,10 +16,17 @@ class Wanted(NamedTuple):
     named: bool
     roles: Mapping[str, str]
     """Parts that are given to the columns of these names, where the new data has them."""
+    picked: Sequence[int] = ()
+    """As in `Table`. New data that is as wide gives up the same columns."""
 
 
 def default_names(count: int) -> list[str]:
     return [f"x{number}" for number in range(1, count + 1)]
+
+
+def picked_from(names: Sequence[str], picked: Sequence[int]) -> list[str]:
+    """Return those of `names` that a table's `picked` marks, in the order that it gives."""
+    return [name for place, name in sorted(zip(picked, names, strict=True)) if place >= 0]
 
 
 def unique_names(given: Sequence[str], notes: list[str]) -> list[str]:

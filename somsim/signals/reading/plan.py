@@ -2,7 +2,7 @@
 
 from somsim.errors import SomsimError
 from somsim.signals.reading.cells import Cells
-from somsim.signals.reading.names import Finder, Wanted, default_names, listing
+from somsim.signals.reading.names import Finder, Wanted, default_names, listing, picked_from
 from somsim.signals.reading.options import TableOptions
 from somsim.signals.reading.survey import Survey
 
@@ -20,7 +20,8 @@ class Plan:
         ignored = {finder.need(name, "ignore", cells.origin) for name in options.ignore or ()}
         chosen = self._chosen(given, ignored) if options.columns is not None else None
         if chosen is None and wanted is not None:
-            chosen = self._by_name(wanted)
+            spoken_for = {*given.values(), *ignored}
+            chosen = self._by_name(wanted) if wanted.named else self._as_before(wanted, spoken_for)
         self.survey = survey = Survey(cells, options)
         taken = {*given.values(), *(chosen or ()), *ignored}
         offered = {**cells.roles, **(self._known_roles(wanted) if wanted else {})}
@@ -28,6 +29,10 @@ class Plan:
         self.roles |= given
         self.trained = chosen or self._choose(ignored, wanted)
         self._check(wanted)
+        self.picked: list[int] = []
+        if wanted is None and not cells.named and (given or ignored or chosen):
+            places = {name: place for place, name in enumerate(self.trained)}
+            self.picked = [places.get(name, -1) for name in cells.names]
         used = {*self.trained, *self.roles.values()}
         self.carried = [n for n in cells.names if n not in used and self._says_something(n)]
         ids = (
@@ -52,7 +57,7 @@ class Plan:
     def _by_name(self, wanted: Wanted) -> list[str] | None:
         """Return the data's names for a network's columns, or None to match them by position."""
         found = [self._finder.get(name) for name in wanted.columns]
-        if wanted.named and self._cells.named:
+        if self._cells.named:
             if lacking := [n for n, f in zip(wanted.columns, found, strict=True) if f is None]:
                 raise SomsimError(
                     f"{self._cells.origin} lacks the network's column{'s' * (len(lacking) > 1)} "
@@ -61,6 +66,13 @@ class Plan:
         elif None in found or wanted.columns == default_names(len(found)):
             return None
         return found  # type: ignore[return-value]
+
+    def _as_before(self, wanted: Wanted, spoken_for: set[str]) -> list[str] | None:
+        """Return the columns at the places of those that were chosen for training, if any were."""
+        if len(wanted.picked) != len(self._cells.names):
+            return None
+        names = picked_from(self._cells.names, wanted.picked)
+        return names if spoken_for.isdisjoint(names) else None
 
     def _known_roles(self, wanted: Wanted) -> dict[str, str]:
         # Without names, x3 is the old label only if there are more columns than the network has.

@@ -113,8 +113,7 @@ def _open(data: Any, options: TableOptions | None, wanted: Wanted | None) -> "Ta
         names = default_names(values.shape[1])
         if wanted is None:
             return Table(values, names)
-        # Where a network was trained on some columns of an array, it finds them in a like one.
-        if wanted.named or wanted.columns == names or not _is_part_of(wanted, names):
+        if len(wanted.picked) != len(names):
             return _reordered(Table(values, names), wanted, origin)
     from somsim.signals.reading import conversion, formats, frames
 
@@ -134,12 +133,6 @@ def _read_dask(data: Any, options: TableOptions | None, wanted: Wanted | None) -
     bare = TableOptions.model_construct(**{key: getattr(options, key) for key in keys})
     read = partial(_read, options=bare, wanted=wanted, in_memory=True)
     return read_partitions(data, read, MOST_BYTES)
-
-
-def _is_part_of(wanted: Wanted, names: list[str]) -> bool:
-    own = {*wanted.columns, *wanted.roles.values()}
-    is_prefix = wanted.columns == names[: len(wanted.columns)]
-    return own == set(names) if is_prefix else set(wanted.columns) <= set(names)
 
 
 def _reordered(table: Table, wanted: Wanted, origin: str = "the data") -> Table:
