@@ -94,7 +94,8 @@ class Training:
 
     def network(self) -> Network:
         """Return a copy of the network as it stands."""
-        shapes = {k: f"an array of {v.shape}" for k, v in self.model if isinstance(v, np.ndarray)}
+        arrays = {k: v for k, v in self.model if hasattr(v, "tolist") and np.shape(v)}
+        shapes = {key: f"an array of {value.shape}" for key, value in arrays.items()}
         return replace(
             self.setup.network(self.learner),
             model=self.model.replace(**shapes).described(),

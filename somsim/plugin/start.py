@@ -1,5 +1,6 @@
 """The `init` option: where the units of a fixed layout start."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,12 +14,34 @@ from somsim.network.layout import Layout
 from somsim.network.network import Network
 from somsim.options import BadOption, beside_scenario
 from somsim.plugin.setup import Setup
+from somsim.signals.reading.names import listing
 
 _NAMED = ("sample", "pca", "uniform")
 
 
+@dataclass(eq=False)
+class _Given:
+    """Weights from Python, with the names of their columns if they had any."""
+
+    weights: Array
+    columns: list[str]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.weights.shape
+
+    def tolist(self) -> Any:
+        return self.weights.tolist()
+
+    def checked(self, columns: list[str] | None) -> Array:
+        # A saved scenario holds only the numbers, so they are not reordered as a file's are.
+        if columns and columns != self.columns and sorted(columns) == sorted(self.columns):
+            raise BadOption("init", f"has its columns in another order than {listing(columns)}")
+        return self.weights
+
+
 def _validate(value: Any, info: ValidationInfo) -> Any:
-    if value is None or (isinstance(value, str) and value in _NAMED):
+    if value is None or isinstance(value, _Given) or (isinstance(value, str) and value in _NAMED):
         return value
     if isinstance(value, str | Path):
         path = beside_scenario(Path(value), info)
@@ -31,7 +54,8 @@ def _validate(value: Any, info: ValidationInfo) -> Any:
     weights = matrix(weights.reshape(-1, weights.shape[-1]) if weights.ndim > 2 else weights, "it")
     if not np.isfinite(weights).all():
         raise ValueError("the weights must be finite")
-    return weights
+    columns = getattr(value, "columns", None)
+    return weights if columns is None else _Given(weights, list(map(str, columns)))
 
 
 Start = Annotated[Any, AfterValidator(_validate)]
@@ -48,6 +72,7 @@ def starting_weights(init: Any, layout: Layout, setup: Setup) -> Array:
         moments = setup.rows.moments
         return setup.rng("start").uniform(moments.low, moments.high, (layout.size, setup.dim))
     init = load_network(init) if isinstance(init, Path) else init
+    init = init.checked(setup.columns) if isinstance(init, _Given) else init
     if isinstance(init, Network) and (stored := init.layout.grid) and layout.grid:
         shape = list(stored.shape)
         if min(shape) > 1 and shape != list(layout.grid.shape) == shape[::-1]:

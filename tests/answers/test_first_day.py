@@ -132,6 +132,17 @@ def test_a_start_with_rows_and_columns_swapped_is_refused(tmp_path):
         somsim.fit(ROWS, init=tmp_path / "map.npz", topology={"shape": [3, 2]})
 
 
+def test_a_start_whose_named_columns_come_in_another_order_is_refused():
+    net = somsim.fit(FRAME, **SMALL)
+    expected = somsim.fit(FRAME, init=net.weights, **SMALL)
+    for start in (net, pd.DataFrame(net.weights, columns=net.columns)):
+        again = somsim.fit(FRAME, init=start, **SMALL)
+        assert np.array_equal(again.weights, expected.weights)
+        assert again.model == expected.model
+        with pytest.raises(SomsimError, match="another order than 'c', 'b', 'a'"):
+            somsim.fit(FRAME[["c", "b", "a"]], init=start, **SMALL)
+
+
 def test_lbgs_default_size_gives_way_where_gaps_make_rows_alike():
     rows = np.array([[0, 0], [0, np.nan], [np.nan, 0], [5, 5], [5, np.nan], [9, 9]])
     net = somsim.fit(rows, "lbg", seed=1)

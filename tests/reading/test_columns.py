@@ -210,7 +210,7 @@ def test_new_rows_without_names_are_matched_by_position(saved):
     assert read_matching(path, Wanted(["p", "q", "r"], True, {})).values.shape == (ROWS, 3)
     labelled = np.c_[X, Y, [0, 1] * 6]
     for data in (labelled, labelled[:, :2]):
-        table = read_matching(data, Wanted(["x1", "x2"], False, {"label": "x3"}))
+        table = read_matching(data, Wanted(["x1", "x2"], False, {"label": "x3"}, [0, 1, -1]))
         assert_array_equal(table.values, np.c_[X, Y])
 
 
