@@ -251,7 +251,9 @@ def test_an_empty_row_keeps_its_place_among_new_rows_that_have_no_ids(tmp_path):
     low, high = net.winners([[0, 0], [9, 9]])
     (tmp_path / "plain.csv").write_text("a,b\n1,1\n,\n\n8,8\n,\n")
     (tmp_path / "named.csv").write_text("id,a,b\nu,1,1\n,,\nv,8,8\n")
-    assert net.winners(tmp_path / "plain.csv").tolist() == [low, -1, high]
+    assert net.winners(tmp_path / "plain.csv").tolist() == [low, -1, high, -1]
+    (tmp_path / "summed.csv").write_text("a,b\n" + "1,1\n" * 12 + ",\n12,12\n,\n")
+    assert net.winners(tmp_path / "summed.csv").tolist() == [low] * 12
     assert net.winners(tmp_path / "named.csv").tolist() == [low, high]
 
 

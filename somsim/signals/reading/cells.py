@@ -21,7 +21,7 @@ class Batch(NamedTuple):
     origin: str
     """What stands before that number in a message, such as "wine.csv, line"."""
     empty: Array = _NONE
-    """The numbers of the rows of empty cells that were left out above its last row."""
+    """The numbers of the rows of empty cells that were left out, other than in a footer."""
 
     def place(self, row: int) -> str:
         return f"{self.origin} {self.lines[row]}"

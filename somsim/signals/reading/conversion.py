@@ -48,10 +48,12 @@ class Conversion:
             leads.update({name: _lead_of_numbers(batch.frame[name]) for name in self._plan.texts})
             if self._cells.may_end_in_sums and following:
                 sums.add(table.values)
-            elif self._cells.may_end_in_sums and sums.end(table.values):
-                self._plan.notes.append(f"skipped line {batch.lines[-1]} below the table: the sums")
-                last = np.setdiff1d(batch.lines[:-1], self._empty).max(initial=0)
-                table = self.table(batch.keep(batch.lines <= last))
+            elif self._cells.may_end_in_sums:
+                written = np.setdiff1d(batch.lines, self._empty, assume_unique=True)
+                above, last = written[:-1].max(initial=0), written[-1]
+                if sums.end(table.values[: np.count_nonzero(batch.lines <= last)]):
+                    self._plan.notes.append(f"skipped line {last} below the table: the sums")
+                    table = self.table(batch.keep(batch.lines <= above))
             yield table
         for name in +leads:
             self._refuse_words(name)

@@ -28,7 +28,8 @@ def without_margins(batches: Iterable[Batch], notes: list[str]) -> Iterator[Batc
             above = empty < kept.lines[-1]
             held, empty = kept._replace(empty=empty[above]), empty[~above]
     if held is not None:
-        yield _without_footer(held, notes)
+        last = _without_footer(held, notes)
+        yield last._replace(empty=np.append(last.empty, empty)) if last is held else last
 
 
 def _blank(frame: pl.DataFrame) -> Array:
