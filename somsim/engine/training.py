@@ -1,7 +1,5 @@
 """One learner and its place in the signal stream."""
 
-import sys
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -21,22 +19,11 @@ class Position(NamedTuple):
     seconds: float
 
 
-def _stopwatch() -> Callable[[], float]:
-    began, modules = work_clock(), len(sys.modules)
-
-    def elapsed() -> float:
-        seconds = work_clock() - began
-        # A short stretch that imported is nearly all imports, and would make one repeat an outlier.
-        return seconds if len(sys.modules) == modules or seconds > 1 else 0.0
-
-    return elapsed
-
-
 class Training:
     """Feeds a learner, a chunk at a time. A step is a signal online and a pass in batch."""
 
     def __init__(self, model: Model, source: Source) -> None:
-        elapsed = _stopwatch()
+        began = work_clock()
         self.source, self.setup = source, Setup(source)
         self.model = model.resolve(self.setup)
         self.learner = self.model.build(self.setup)
@@ -50,7 +37,7 @@ class Training:
         self.finished = False
         self.history: list[dict[str, Any]] = []
         """The points that a `Recorder` has measured so far."""
-        self.seconds = elapsed()
+        self.seconds = work_clock() - began
 
     @property
     def fraction(self) -> float:
@@ -59,12 +46,12 @@ class Training:
 
     def advance(self, steps: int) -> None:
         """Train one pass, or at most one block: `steps` signals if the learner allows the cut."""
-        elapsed = _stopwatch()
+        began = work_clock()
         if isinstance(self.learner, OnlineLearner):
             self._stream(self.learner, steps)
         elif isinstance(self.learner, BatchLearner):
             self._pass(self.learner)
-        self.seconds += elapsed()
+        self.seconds += work_clock() - began
 
     def _stream(self, learner: OnlineLearner, steps: int) -> None:
         if self.step < learner.length:

@@ -18,6 +18,7 @@ from somsim.signals.statistics import Moments
 from somsim.signals.table import Table
 
 LARGEST_VALUE = 1e100
+LEAST_RANGE = 1e-140
 
 
 class _Prepared(NamedTuple):
@@ -67,6 +68,7 @@ class Population:
             raise SomsimError("row_weights: every row has the weight 0")
         moments = scaled(rows, replace(self.transforms, cosine=False), table).moments
         check_range(moments, table.columns)
+        _check_spread(moments, table.columns)
         for column in np.flatnonzero(moments.mass == 0)[:1]:
             raise SomsimError(
                 f"column {table.columns[column]!r} has no values{' to train on' * bool(held_out)}. "
@@ -111,6 +113,15 @@ def check_range(moments: Moments, columns: list[str]) -> None:
         raise SomsimError(
             f"column {columns[column]!r} holds a value that is infinite or beyond "
             f"±{LARGEST_VALUE:g}. Mend it, or make it a gap."
+        )
+
+
+def _check_spread(moments: Moments, columns: list[str]) -> None:
+    extents = moments.high - moments.low
+    for column in np.flatnonzero((extents > 0) & (extents < LEAST_RANGE))[:1]:
+        raise SomsimError(
+            f"column {columns[column]!r} varies by less than {LEAST_RANGE:g}, which is too little "
+            "to square. Give it in other units, or take its `log`."
         )
 
 

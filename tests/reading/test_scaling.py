@@ -40,6 +40,8 @@ def test_the_range_is_checked_after_the_transform():
     assert np.isfinite(somsim.fit(huge, log=True, **SMALL).weights).all()
     with pytest.raises(SomsimError, match="beyond"):
         somsim.fit(huge, **SMALL)
+    with pytest.raises(SomsimError, match="too little to square"):
+        somsim.fit(1 / huge[:2], **SMALL)
 
 
 @pytest.mark.parametrize("options", [SMALL, SMALL | {"signals": 500}])
