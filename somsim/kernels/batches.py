@@ -26,6 +26,8 @@ GROUP = 6
 """The units scored together. Their twelve registers keep two multiply-add pipes full."""
 RUN = 128
 """The products summed in one go. Short runs keep the rounding error low with many columns."""
+# Rows up to this width are fetched a whole batch ahead, and wider ones eight rows ahead.
+_NARROW = 64
 
 
 @inlined
@@ -39,8 +41,8 @@ def fill_batch(
 ) -> None:
     """Fill a batch with the signals listed from `first` up to and with `last`, in a frame."""
     dim, scales = signals.shape[1], splat_octet(scale)
-    for coming in range(first + BATCH, min(first + 2 * BATCH, len(rows))):
-        for j in range(0, min(dim, 64), 64 // signals.itemsize):
+    for coming in range(first + BATCH, min(first + 2 * BATCH, len(rows)) * (dim <= _NARROW)):
+        for j in range(0, dim, 64 // signals.itemsize):
             prefetch(signals, index(rows, coming) * dim + j)
     if dim < OCTET:
         for j in range(dim):
@@ -53,6 +55,10 @@ def fill_batch(
         for octet in range((dim + OCTET - 1) // OCTET):
             # The last eight columns overlap those before them, so no read leaves its row.
             j = octet * OCTET if (octet + 1) * OCTET < dim else dim - OCTET
+            if dim > _NARROW and not octet & 1:
+                for coming in range(OCTET):
+                    row = index(rows, min(first + lane + OCTET + coming, len(rows) - 1))
+                    prefetch(signals, row * dim + j)
             offsets, at = load_octet(centre, j), j * BATCH + lane
             gather_centred(offsets, scales, signals, dim, j, rows, first + lane, last, batch, at)
 

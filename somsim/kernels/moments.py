@@ -16,6 +16,7 @@ from somsim.kernels.wide import (
     load_last,
     load_octet,
     octet_total,
+    prefetch,
     splat_octet,
     unless_gap,
 )
@@ -39,7 +40,7 @@ def column_moments(values: Array, row_weights: Array, out: Array) -> None:
 
     It starts as zeros. Gaps are skipped.
     """
-    rows, width = len(values), out.shape[1]
+    (rows, dim), width = values.shape, out.shape[1]
     for j in range(width):
         out[3, j], out[4, j] = np.inf, -np.inf
     for first in range(0, rows, _ROWS):
@@ -48,6 +49,7 @@ def column_moments(values: Array, row_weights: Array, out: Array) -> None:
             low, high = load_octet(out, 3 * width + j), load_octet(out, 4 * width + j)
             for row in range(first, min(first + _ROWS, rows)):
                 weight = splat_octet(entry(row_weights, row) if len(row_weights) else 1.0)
+                prefetch(values, (row + _ROWS) * dim + j)
                 x = _columns(values, row, j)
                 mass, total = mass + unless_gap(x, weight), total + unless_gap(x, weight * x)
                 low, high = minimum(x, low), maximum(x, high)
@@ -63,6 +65,7 @@ def column_moments(values: Array, row_weights: Array, out: Array) -> None:
             mean, squares = load_octet(out, width + j), load_octet(out, 2 * width + j)
             for row in range(first, min(first + _ROWS, rows)):
                 weight = splat_octet(entry(row_weights, row) if len(row_weights) else 1.0)
+                prefetch(values, (row + _ROWS) * dim + j)
                 step = _columns(values, row, j) - mean
                 squares = squares + unless_gap(step, weight * step * step)
             store(out, 2 * width + j, squares)

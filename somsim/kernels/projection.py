@@ -25,7 +25,7 @@ from somsim.kernels.wide import (
 )
 
 _MOST_AXES = 30
-_SAMPLE = 160
+_SAMPLE = 96
 
 
 class Projection(NamedTuple):

@@ -19,6 +19,9 @@ _LEAST_BITS, _MOST = 20, 2**22
 
 _own = threading.local()
 
+# Once glibc has seen so large a block freed, it reuses smaller ones and does not fault them anew.
+np.empty(2**25 - 2**16, np.uint8)
+
 
 def kept(name: str, key: Any, make: Callable[[], Made]) -> Made:
     """Return what this thread last made under a name, unless that was for another key."""

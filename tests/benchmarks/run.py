@@ -33,9 +33,9 @@ def main():
         parser.error(f"no group {unknown.pop()!r}; choose from {', '.join(GROUPS)}")
     if arguments.write and (arguments.groups or arguments.k):
         parser.error("--write takes every case")
-    if LANES == 16:
-        # The OpenBLAS inside faiss is older than some processors, and would not use AVX-512.
-        os.environ.setdefault("OPENBLAS_CORETYPE", "SkylakeX")
+    if LANES == 16 and os.environ.get("OPENBLAS_CORETYPE") != "SkylakeX":
+        # Or the peers may go without AVX-512. OpenBLAS reads this when it is loaded, so start anew.
+        os.execve(sys.executable, sys.orig_argv, os.environ | {"OPENBLAS_CORETYPE": "SkylakeX"})
 
     lines = []
     for line in report(arguments.groups or GROUPS, arguments.k, arguments.patience):
