@@ -1,8 +1,10 @@
 import os
+import random
 import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -17,6 +19,14 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def same_draws(request, monkeypatch):
+    """A test's random numbers, and the seeds that somsim draws, do not depend on earlier tests."""
+    monkeypatch.setattr("somsim.signals.seeds.secrets.randbelow", random.Random(0).randrange)
+    if hasattr(request.module, "RNG"):
+        monkeypatch.setattr(request.module, "RNG", np.random.default_rng(1))
 
 
 @pytest.fixture(scope="session")
