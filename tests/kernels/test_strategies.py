@@ -86,6 +86,7 @@ def test_pivots_leave_little_work_whatever_the_gaps():
     assert pairs < 0.5 * 4000 * 900
 
 
+GENERIC = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
 AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx,+avx2,+fma"}
 OTHER_TARGET = """
 from brute_force import *
@@ -107,7 +108,7 @@ print(LANES)
 @pytest.mark.parametrize(
     ("target", "lanes"),
     [
-        ({"NUMBA_CPU_NAME": "generic"}, 4),
+        (GENERIC, 4),
         (AVX2, 8) if LANES == 16 else ({"SOMSIM_LANES": "16"}, 16),
     ],
 )
