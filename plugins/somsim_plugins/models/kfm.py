@@ -41,8 +41,9 @@ class KFM(Model):
     neighbourhood: Neighbourhood = "gaussian"
     """At grid distance g: exp(-g^2 / 2 sigma^2), or for the bubble 1 where g <= sigma."""
     sigma: Annotated[tuple[NonNegative, NonNegative], FirstAndLast] | None = None
-    """The first and last width. Unset, from a third of the longest side to 0.435 (bubble: half
-    of it to 1). A smaller last width lowers quantization error and raises topographic error."""
+    """The first and last width. Unset, from a third of the longest side to 0.435 (bubble: from
+    half of it, or less where it wraps, to 1). A smaller last width lowers quantization error and
+    raises topographic error."""
     rate: Annotated[tuple[Fraction, Fraction], FirstAndLast] | None = None
     """Online: the first and last learning rate. Unset, 0.5 to 0.01."""
     schedule: Schedule = "exponential"
